@@ -1,0 +1,1 @@
+"""Files in, plain records out. Nothing here imports Django."""

@@ -1,0 +1,40 @@
+"""What a data set is made of, whichever files it came from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+# `user` indexes the data set's raters and `film` its films; `time` is Unix seconds, 0 where unknown.
+RATING_ROW = np.dtype([("user", "i4"), ("film", "i4"), ("stars", "f4"), ("time", "i8")])
+
+
+@dataclass(frozen=True)
+class FilmRecord:
+    """A film as some source describes it. `outside_id` means something only within that source."""
+
+    outside_id: str
+    title: str
+    year: int | None = None
+    other_titles: tuple[str, ...] = ()
+    genres: tuple[str, ...] = ()
+    imdb_id: str = ""
+    tmdb_id: int | None = None
+
+
+@dataclass(frozen=True)
+class RatingBlock:
+    """A run of ratings as `RATING_ROW`s. `new_raters` are the ids first met in it, in index order."""
+
+    rows: np.ndarray
+    new_raters: Sequence[str]
+    share_read: float
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """A catalogue in memory, and its ratings as a stream."""
+
+    name: str
+    films: Sequence[FilmRecord]
+    read_ratings: Callable[[], Iterator[RatingBlock]]
