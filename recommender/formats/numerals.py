@@ -18,7 +18,7 @@ _DIGITS = {
     **{word: str(n) for n, word in enumerate(_ROMAN.split(), 1)},
     **{word: f"{n}{word[-2:]}" for n, word in enumerate(_ORDINALS.split(), 1)},
 }
-_NUMBERED_THINGS = {"chapter", "episode", "part", "vol", "volume"}
+NUMBERED_THINGS = frozenset({"chapter", "episode", "part", "pt", "vol", "volume"})
 _LETTERS = {"i", "v", "x"}
 
 
@@ -27,7 +27,7 @@ def as_digits(words: Iterable[str]) -> list[str]:
     result: list[str] = []
     previous = ""
     for word in words:
-        is_letter = (word in _LETTERS and not previous) or (word == "i" and previous not in _NUMBERED_THINGS)
+        is_letter = (word in _LETTERS and not previous) or (word == "i" and previous not in NUMBERED_THINGS)
         if previous in _TENS_DIGITS and word in _UNIT_DIGITS:
             result[-1] = result[-1][0] + _UNIT_DIGITS[word]
         else:

@@ -20,6 +20,7 @@ _MOVABLE_ARTICLES = {article.title() for article in FOREIGN_ARTICLES} | {
 
 _YEAR = re.compile(r"\((\d{4})(?:\s*[-–]\s*(?:\d{4})?)?\)+(?: \((?:V|TV)\))?$")
 _LAST_BRACKET = re.compile(r"(.+) \(((?:[^()]|\([^()]*\))+)\)")
+_INSTALMENT = re.compile(r"(?:part|vol\.?|volume|chapter) (?:\d+|[ivx]+|one|two|three)", re.IGNORECASE)
 _ALIAS_MARK = re.compile(r"^(?:a\.k\.a\.?:? ?|aka:? )", re.IGNORECASE)
 _MOVED_ARTICLE = re.compile(r"(.+?), ([A-Za-z']{1,4})((?::| -) .*)?")
 _LEADING_ARTICLE = re.compile(r"^\W*(?:the|an?)\s+(?=.*\w)")
@@ -42,7 +43,7 @@ def parse_title(raw: str) -> Title:
     if (dated := _YEAR.search(text)) and dated.start() > 0:
         text, year = text[: dated.start()].rstrip(), int(dated[1])
     others: list[str] = []
-    while bracketed := _LAST_BRACKET.fullmatch(text):
+    while (bracketed := _LAST_BRACKET.fullmatch(text)) and not _INSTALMENT.fullmatch(bracketed[2]):
         text = bracketed[1]
         others.insert(0, _restore_article(_ALIAS_MARK.sub("", bracketed[2].strip())))
     title = _borrow_accents(_restore_article(text), others)
