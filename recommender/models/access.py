@@ -1,0 +1,38 @@
+from django.db import models
+
+from recommender.models.users import User
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100, blank=True)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return self.name or "Unnamed token"
+
+
+class Invitation(models.Model):
+    """A link that lets one person sign up."""
+
+    note = models.CharField(max_length=100, blank=True, help_text="Who it is for. Only staff see this.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.note or f"Invitation {self.pk}"
+
+
+class Attempts(models.Model):
+    """A throttle's counter. It is in the database so that it holds across processes, without Redis."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.key

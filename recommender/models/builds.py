@@ -1,0 +1,61 @@
+from django.db import models
+from django.utils import timezone
+
+from recommender.models.fields import new_stamp
+
+
+class ModelBuild(models.Model):
+    """One run of the trainer. Its arrays are in its chunks, until it is pruned."""
+
+    class State(models.TextChoices):
+        BUILDING = "building"
+        READY = "ready"
+        FAILED = "failed"
+
+    # Unlike the id, the key is never met again in another database that shares a cache or a folder.
+    key = models.CharField(max_length=16, unique=True, default=new_stamp)
+    state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
+    format = models.PositiveSmallIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    users = models.PositiveIntegerField(default=0)
+    films = models.PositiveIntegerField(default=0)
+    ratings = models.PositiveBigIntegerField(default=0)
+    size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
+    failure = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Build {self.pk}"
+
+
+class BuildChunk(models.Model):
+    """A piece of one array's `.npy` file."""
+
+    build = models.ForeignKey(ModelBuild, models.CASCADE, related_name="chunks")
+    name = models.CharField(max_length=100)
+    data = models.BinaryField()
+    checksum = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Change(models.Model):
+    """Left by each transaction that alters the training data, until a published build has seen it."""
+
+    made_at = models.DateTimeField(default=timezone.now)
+    ratings = models.PositiveBigIntegerField(default=1)
+    urgent = models.BooleanField(default=False, help_text="Rebuild however few ratings changed.")
+
+    def __str__(self) -> str:
+        return f"Change {self.pk}"
+
+
+class SiteState(models.Model):
+    """A single row: what every process should be serving."""
+
+    build = models.ForeignKey(ModelBuild, models.SET_NULL, to_field="key", null=True, related_name="+")
+    catalogue_stamp = models.CharField(max_length=16, default=new_stamp)
+
+    def __str__(self) -> str:
+        return "Site state"

@@ -1,0 +1,39 @@
+from django.db import models
+
+
+class Dataset(models.Model):
+    """Films and raters from one source. Nothing of it shows until it is `ready`."""
+
+    class Kind(models.TextChoices):
+        MOVIELENS = "movielens", "MovieLens"
+        SAMPLE = "sample", "Bundled sample, with simulated raters"
+        CLIENT = "client", "A client's own"
+
+    name = models.CharField(max_length=40)
+    kind = models.CharField(max_length=10, choices=Kind)
+    ready = models.BooleanField(default=False)
+    fingerprint = models.CharField(max_length=64, blank=True, help_text="A digest of what was imported.")
+    loaded_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "data set"
+        constraints = [models.UniqueConstraint(fields=["name", "ready"], name="one_dataset_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class FilmSource(models.Model):
+    """What a data set calls a film. Several of its ids may lead to one film."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="film_sources", db_index=False)
+    outside_id = models.CharField(max_length=100)
+    film = models.ForeignKey("Film", models.CASCADE, related_name="sources")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "outside_id"], name="one_film_per_outside_id")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.dataset}:{self.outside_id}"

@@ -1,0 +1,43 @@
+from django.db import models
+from django.utils import timezone
+
+from recommender.models.films import Film
+from recommender.models.users import User
+
+HALF_STARS = [halves / 2 for halves in range(1, 11)]
+
+
+class Rating(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="ratings", db_index=False)
+    film = models.ForeignKey(Film, models.CASCADE, related_name="ratings")
+    stars = models.FloatField(choices=[(stars, f"{stars:g}") for stars in HALF_STARS])
+    rated_at = models.DateTimeField(default=timezone.now, null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "film"], name="one_rating_per_user_and_film"),
+            models.CheckConstraint(condition=models.Q(stars__in=HALF_STARS), name="stars_in_halves"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Rating {self.pk}"  # The admin's log keeps this text after an account is deleted.
+
+
+class Mark(models.Model):
+    """What a member has said about a film, other than stars."""
+
+    class Kind(models.TextChoices):
+        SEEN = "seen"
+        WATCHLIST = "watchlist"
+        DISMISSED = "dismissed", "Not interested"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="marks", db_index=False)
+    film = models.ForeignKey(Film, models.CASCADE, related_name="marks")
+    kind = models.CharField(max_length=10, choices=Kind)
+    marked_at = models.DateTimeField(default=timezone.now, null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "film", "kind"], name="one_mark_of_a_kind")]
+
+    def __str__(self) -> str:
+        return f"Mark {self.pk}"

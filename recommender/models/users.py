@@ -1,0 +1,60 @@
+from typing import ClassVar
+
+from django.contrib.auth import models as auth
+from django.db import models
+from django.db.models.functions import Lower
+
+from recommender.models.fields import new_stamp
+
+
+class UserManager(auth.UserManager["User"]):
+    def members(self) -> models.QuerySet["User"]:
+        return self.filter(dataset=None)
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        """Sign-in looks people up here, so it ignores case and never finds a rater."""
+        wanted = Lower(models.Value(username))
+        return self.members().alias(lowered=Lower("username")).get(lowered=wanted)
+
+
+class User(auth.AbstractUser):
+    """A member, who signs in, or one of a data set's raters, who cannot.
+
+    A rater's username holds a colon, which no member's can.
+    """
+
+    dataset = models.ForeignKey(
+        "Dataset", models.CASCADE, null=True, blank=True, related_name="raters", verbose_name="data set"
+    )
+    outside_id = models.CharField(max_length=100, blank=True)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                Lower("username"),
+                condition=models.Q(dataset=None),
+                name="one_member_per_name",
+                violation_error_message="A user with that username already exists.",
+            ),
+            models.UniqueConstraint(fields=["dataset", "outside_id"], name="one_rater_per_outside_id"),
+        ]
+
+    @property
+    def is_member(self) -> bool:
+        return self.dataset_id is None
+
+
+class Stamp(models.Model):
+    """Replaced by every write to a user's ratings or marks, and part of each of their cache keys.
+
+    It has its own row so that saving a stale `User` cannot bring an old stamp back.
+    """
+
+    user = models.OneToOneField(User, models.CASCADE, primary_key=True)
+    value = models.CharField(max_length=16, default=new_stamp)
+    changed_at = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.value

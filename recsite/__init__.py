@@ -1,0 +1,1 @@
+"""The project: settings, URLs and entry points. The product itself is in `recommender`."""

@@ -1,0 +1,114 @@
+"""Reads the environment. A wrong value raises `ImproperlyConfigured`, in one line that names it."""
+
+import os
+import re
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import platformdirs
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+from filelock import FileLock
+
+SECONDS_IN = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "hour": 3600, "day": 86400}
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(name, "").strip() or default
+
+
+def choice(name: str, options: Sequence[str], default: str) -> str:
+    value = text(name, default).lower()
+    if value not in options:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(options)}, not {value!r}.")
+    return value
+
+
+def flag(name: str) -> bool:
+    return choice(name, ("true", "false", "1", "0"), "false") in ("true", "1")
+
+
+def whole_number(name: str, default: int, *, least: int) -> int:
+    value = text(name, str(default))
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def rate(name: str, default: str) -> tuple[int, int]:
+    """Turn `600/min` into (600, 60)."""
+    value = text(name, default)
+    calls, _, period = value.lower().partition("/")
+    if not calls.isdecimal() or not int(calls) or period not in SECONDS_IN:
+        raise ImproperlyConfigured(f"{name} must look like 600/min (or /s, /hour, /day), not {value!r}.")
+    return int(calls), SECONDS_IN[period]
+
+
+def hosts(name: str) -> list[str]:
+    names = [host.strip() for host in text(name, "localhost,127.0.0.1,[::1]").split(",") if host.strip()]
+    for host in names:
+        if not re.fullmatch(r"\*|[\w.-]+|\[[0-9a-fA-F:.]+\]", host):
+            raise ImproperlyConfigured(f"{name} takes host names with no scheme or port, not {host!r}.")
+    return names
+
+
+def url(name: str, schemes: Sequence[str]) -> str:
+    """The value may hold a password, so the error never repeats it."""
+    value = text(name)
+    try:
+        parts = urlsplit(value)
+        is_valid = parts.scheme in schemes and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if value and not is_valid:
+        raise ImproperlyConfigured(f"{name} must be a URL like {schemes[0]}://user:password@host:port/.")
+    return value
+
+
+def service_urls() -> tuple[str, str]:
+    database = url("DATABASE_URL", ("postgres", "postgresql"))
+    redis = url("REDIS_URL", ("redis", "rediss"))
+    if bool(database) != bool(redis):
+        given, missing = ("DATABASE_URL", "REDIS_URL") if database else ("REDIS_URL", "DATABASE_URL")
+        raise ImproperlyConfigured(f"{given} is set but {missing} is not: set both, or neither for SQLite.")
+    if database and not Env.db_url_config(database)["NAME"]:
+        raise ImproperlyConfigured("DATABASE_URL must end with the name of a database.")
+    return database, redis
+
+
+def email() -> dict[str, Any]:
+    address = url("EMAIL_URL", ("smtp", "smtps", "smtp+tls", "smtp+ssl", "consolemail", "filemail"))
+    return Env.email_url_config(address) if address else {}
+
+
+def data_folder() -> Path:
+    folder = Path(text("RECSITE_DATA_DIR") or platformdirs.user_data_dir("recsite")).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"RECSITE_DATA_DIR: cannot create {folder}: {error.strerror}.") from None
+    if not os.access(folder, os.W_OK):
+        raise ImproperlyConfigured(f"RECSITE_DATA_DIR: cannot write to {folder}.")
+    return folder
+
+
+def private_file(path: Path) -> Path:
+    """Create the file, if need be, so that only its owner can read it."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    return path
+
+
+def secret_key(folder: Path, *, embedded: bool) -> str:
+    if given := text("SECRET_KEY"):
+        return given
+    if not embedded:
+        raise ImproperlyConfigured("SECRET_KEY is required with DATABASE_URL: try `openssl rand -hex 32`.")
+    with FileLock(folder / "secret-key.lock"):
+        path = private_file(folder / "secret-key")
+        if not path.read_text():
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text().strip()

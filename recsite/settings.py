@@ -1,0 +1,191 @@
+"""One settings file. With nothing in the environment the site is embedded: SQLite and a local cache."""
+
+from pathlib import Path
+from typing import Any
+
+import django_stubs_ext
+from environ import Env
+
+from recsite import environment
+
+django_stubs_ext.monkeypatch()  # Lets generic classes such as ModelAdmin[Film] be subscripted.
+
+# What the operator sets
+
+DATABASE_URL, REDIS_URL = environment.service_urls()
+EMBEDDED = not DATABASE_URL
+DATA_DIR = environment.data_folder()
+SECRET_KEY = environment.secret_key(DATA_DIR, embedded=EMBEDDED)
+ALLOWED_HOSTS = environment.hosts("ALLOWED_HOSTS")
+SIGNUP = environment.choice("RECSITE_SIGNUP", ("open", "invite", "closed"), "invite")
+API_RATE = environment.rate("RECSITE_API_RATE", "600/min")
+BEHIND_HTTPS_PROXY = environment.flag("RECSITE_HTTPS_PROXY")
+SOLVE_MEMORY_MB = environment.whole_number("RECSITE_SOLVE_MEMORY_MB", 576, least=1)
+
+_email = environment.email()
+globals().update(_email)
+SENDS_EMAIL = bool(_email)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = environment.text("RECSITE_FROM_EMAIL", "recsite@localhost")
+
+# Storage
+
+DATABASES: dict[str, dict[str, Any]]
+CACHES: dict[str, dict[str, Any]] = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+REDIS_TIMEOUT = 0.25
+
+if EMBEDDED:
+    DATABASES = {
+        "default": {
+            "ENGINE": "django.db.backends.sqlite3",
+            "NAME": environment.private_file(DATA_DIR / "recsite.sqlite3"),
+            "OPTIONS": {
+                # A transaction that began as a reader cannot wait for the write lock; it fails at once.
+                "transaction_mode": "IMMEDIATE",
+                "timeout": 30,
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864",
+            },
+        }
+    }
+    CACHES["lists"] = {**CACHES["default"], "LOCATION": "lists", "OPTIONS": {"MAX_ENTRIES": 2000}}
+else:
+    DATABASES = {"default": Env.db_url_config(DATABASE_URL)}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
+    CACHES["lists"] = {
+        "BACKEND": "django.core.cache.backends.redis.RedisCache",
+        "LOCATION": REDIS_URL,
+        "KEY_PREFIX": "recsite",
+        "OPTIONS": {"socket_timeout": REDIS_TIMEOUT, "socket_connect_timeout": REDIS_TIMEOUT},
+    }
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Django
+
+DEBUG = False
+ROOT_URLCONF = "recsite.urls"
+LANGUAGE_CODE = "en-gb"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+INSTALLED_APPS = [
+    "recommender",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "rest_framework",
+]
+
+MIDDLEWARE = [
+    "recommender.web.middleware.health_checks",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "recommender.web.middleware.never_shared",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "recommender.web.middleware.Failures",
+]
+
+_package = Path(__file__).resolve().parent
+# The wheel carries the templates inside this package; a checkout keeps them beside it.
+_templates = _package / "templates" if (_package / "templates").is_dir() else _package.parent / "templates"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_templates],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "recommender.web.context.site",
+            ],
+            "builtins": ["django.templatetags.static", "recommender.web.tags"],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # No collectstatic step.
+WHITENOISE_MAX_AGE = 600
+
+# Accounts and security
+
+AUTH_USER_MODEL = "recommender.User"
+LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = "for-you"
+LOGOUT_REDIRECT_URL = "home"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "connect-src": ["'self'"],
+        "img-src": ["'self'", "data:", "https:"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_HTTPS_PROXY
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_HTTPS_PROXY
+SECURE_HSTS_SECONDS = 365 * 86400 if BEHIND_HTTPS_PROXY else 0
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_HTTPS_PROXY else None
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}
+
+# API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "recommender.api.authentication.HashedTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_THROTTLE_CLASSES": ["recommender.api.throttling.MemberRateThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["recommender.api.parsers.BoundedJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "recommender.api.pagination.Pages",
+    "DEFAULT_SCHEMA_CLASS": "recommender.api.schema.Schema",
+    "EXCEPTION_HANDLER": "recommender.api.errors.handle",
+    "URL_FORMAT_OVERRIDE": None,
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "recsite",
+    "DESCRIPTION": "Rate films and read personal recommendations.",
+    "VERSION": "1",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1/",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": f"{STATIC_URL}recsite/icon.svg",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
