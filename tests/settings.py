@@ -1,7 +1,30 @@
+"""The real settings, cut off from the environment so that a test can never reach somebody's own site."""
+
+import atexit
 import os
+import shutil
 import tempfile
 
-os.environ["RECSITE_DATA_DIR"] = tempfile.mkdtemp()
-from recsite.settings import *  # noqa: F403
+from devtools.processes import SETTING_PREFIXES
+
+for _name in list(os.environ):
+    if _name.startswith(SETTING_PREFIXES) and not _name.startswith("RECSITE_TEST_"):
+        del os.environ[_name]
+os.environ["RECSITE_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="recsite-tests-")
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+
+from recsite import environment, settings  # noqa: E402
+from recsite.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+TEST_DATABASE = environment.choice("RECSITE_TEST_DATABASE", ("sqlite", "postgres"), "sqlite")
+if TEST_DATABASE == "postgres":
+    # conftest.py starts the server and fills in its address.
+    DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "recsite", "HOST": _folder}}
+else:
+    # A file, as in real use: an in-memory database locks differently between threads.
+    _sqlite = settings.DATABASES["default"]
+    _sqlite["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
+    _sqlite["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    _sqlite["CONN_MAX_AGE"] = 0
