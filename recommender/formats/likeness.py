@@ -12,7 +12,9 @@ from recommender.formats.titles import search_key, without_foreign_article
 _SUBTITLE_BREAK = re.compile(r": |; | [-–—] |,? or[:,] |, or ")
 _PRESENTER = re.compile(r"(?:[\w.&]+ ){1,3}?[\w.]+(?:['’]s|s['’]) (.+)")
 _FILLERS = {"a", "an", "and", "the"}
-_LETTERS_PER_SLIP = 12
+_ABBREVIATIONS = {"doctor": "dr", "mister": "mr", "saint": "st", "versus": "vs", "brothers": "bros"}
+_DISTINCTIVE_WORDS = 3
+_SHORTEST_MISSPELT_TITLE = 12
 # Shorter words that differ by a letter are usually different words: "Boy" and "Toy".
 _SHORTEST_MISSPELT_WORD = 5
 
@@ -23,7 +25,7 @@ def words_of(title: str) -> Words:
     """The words that matter: no articles, numerals as digits, and "Part 2" as "2"."""
     words = as_digits(search_key(without_foreign_article(title)).split())
     kept = [
-        word
+        _ABBREVIATIONS.get(word, word)
         for word, following in pairwise([*words, ""])
         if not (word in _FILLERS and following) and not (word in NUMBERED_THINGS and following.isdigit())
     ]
@@ -31,8 +33,8 @@ def words_of(title: str) -> Words:
 
 
 def key_of(words: Words) -> str:
-    """Spaces are dropped, since sources disagree on them: "Good Fellas", "Spider-Man"."""
-    return "".join(words)
+    """Sources disagree on spaces ("Good Fellas") and on romanising Japanese ("Yojimbo", "Yojinbo")."""
+    return "".join(words).replace("mb", "nb").replace("mp", "np")
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,26 @@ class Shortening:
 
 
 def shortenings(title: str) -> list[Shortening]:
+    """Short remainders are unsafe: "Van Helsing: The London Assignment" is not "Van Helsing"."""
     found = []
     for gap in _SUBTITLE_BREAK.finditer(title):
-        head, tail = words_of(title[: gap.start()]), words_of(title[gap.end() :])
-        if not _is_later_part(title[gap.end() :]):
-            found.append(Shortening(key_of(head), is_safe=len(head) > 1 or tail == ("1",)))
+        subtitle = title[gap.end() :]
+        head, tail = words_of(title[: gap.start()]), words_of(subtitle)
+        # An episode number follows the story's order, not the order of release.
+        is_episode = subtitle.lower().startswith("episode ") and len(tail) > 1
+        is_sequel = bool(tail) and tail[0].isdigit() and tail[0] != "1" and not is_episode
+        if not is_sequel:
+            is_same_work = is_episode or tail == ("1",) or "or" in gap[0]
+            found.append(Shortening(key_of(head), is_same_work or len(head) >= _DISTINCTIVE_WORDS))
+        if len(head) > 1 and head[-1].isdigit():
+            # The subtitle tells the sequels apart: "Star Trek II: The Wrath of Khan".
+            found.append(Shortening(key_of(head[:-1] + tail), is_safe=True))
         if not key_of(tail).isdigit():
-            found.append(Shortening(key_of(tail), is_safe=len(tail) > 1))
+            is_quoted = subtitle.startswith(("'", '"'))
+            found.append(Shortening(key_of(tail), len(head) > 1 and len(tail) > 1 and not is_quoted))
     if presented := _PRESENTER.fullmatch(title):
-        found.append(Shortening(key_of(words_of(presented[1])), is_safe=True))
+        rest = words_of(presented[1])
+        found.append(Shortening(key_of(rest), is_safe=len(rest) > 1))
     return found
 
 
@@ -61,19 +74,26 @@ def same_numbers(one: Words, other: Words) -> bool:
     return re.findall(r"\d+", " ".join(one)) == re.findall(r"\d+", " ".join(other))
 
 
+def is_abridgement(one: str, other: str) -> bool:
+    """Whether two subtitled titles end alike, and one only leaves out some of the other's words."""
+    if not (_SUBTITLE_BREAK.search(one) and _SUBTITLE_BREAK.search(other)):
+        return False
+    shorter, longer = sorted((words_of(one), words_of(other)), key=len)
+    remaining = iter(longer)
+    return (
+        len(shorter) >= _DISTINCTIVE_WORDS
+        and shorter[-1] == longer[-1]
+        and same_numbers(shorter, longer)
+        and all(word in remaining for word in shorter)
+    )
+
+
 def is_misspelling(one: Words, other: Words) -> bool:
     """Whether two long titles differ by a single slip within a long word."""
-    if len(one) != len(other) or len(key_of(one)) < _LETTERS_PER_SLIP:
+    if not len(one) == len(other) > 1 or len(key_of(one)) < _SHORTEST_MISSPELT_TITLE:
         return False
     differing = [pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
     if len(differing) != 1:
         return False
     shorter, longer = sorted(differing[0], key=len)
     return len(shorter) >= _SHORTEST_MISSPELT_WORD and OSA.distance(shorter, longer) == 1
-
-
-def _is_later_part(subtitle: str) -> bool:
-    # An episode number follows the story's order, not the order of release.
-    words = words_of(subtitle)
-    is_numbered = bool(words) and words[0].isdigit() and words[0] != "1"
-    return is_numbered and not (subtitle.lower().startswith("episode") and len(words) > 1)

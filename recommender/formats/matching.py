@@ -6,13 +6,20 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz, process
 
-from recommender.formats.likeness import Words, is_misspelling, key_of, same_numbers, shortenings, words_of
+from recommender.formats.likeness import (
+    Words,
+    is_abridgement,
+    is_misspelling,
+    key_of,
+    same_numbers,
+    shortenings,
+    words_of,
+)
 from recommender.formats.records import FilmRecord
 from recommender.formats.titles import parse_title, search_key
 
 _PLAUSIBLE_SIMILARITY = 88
 _PLAUSIBLE_YEARS_APART = 2
-_DISTINCTIVE_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,7 @@ class FilmIndex:
                 words = words_of(name)
                 self._by_key[key_of(words)].append(film)
                 self._years[film.year].add(film, name, words)
+        self._last_year = max((year or 0 for year in self._years), default=0)
 
     def match(self, film: FilmRecord) -> Match:
         if same_id := self._by_imdb_id.get(film.imdb_id):
@@ -65,10 +73,12 @@ class FilmIndex:
         likely = self._resembling(film, film.year, safely=True)
         if apart[1] or likely:
             return _one_of(_compatible(film, apart[1] + likely))
-        if apart[None] == namesakes != [] and len(words_of(film.title)) >= _DISTINCTIVE_WORDS:
-            return _one_of(namesakes)
+        # An undated film can be from any year, short of one that the catalogue does not reach.
+        undated = apart[None] if not self._last_year or film.year <= self._last_year else []
+        if undated and undated == namesakes:
+            return _one_of(undated)
 
-        plausible = self._resembling(film, film.year, safely=False) + apart[None]
+        plausible = self._resembling(film, film.year, safely=False) + undated
         for year in (film.year - 1, film.year + 1):
             plausible += self._resembling(film, year, safely=True)
         return Match(candidates=tuple(_compatible(film, plausible + apart[_PLAUSIBLE_YEARS_APART])))
@@ -88,11 +98,13 @@ class _Year:
         self._entries: list[tuple[FilmRecord, Words]] = []
         self._whole: dict[str, list[FilmRecord]] = defaultdict(list)
         self._shortened: dict[str, list[tuple[FilmRecord, bool]]] = defaultdict(list)
+        self._by_last_word: dict[Words, list[tuple[FilmRecord, str]]] = defaultdict(list)
 
     def add(self, film: FilmRecord, name: str, words: Words) -> None:
         self._keys.append(key_of(words))
         self._entries.append((film, words))
         self._whole[key_of(words)].append(film)
+        self._by_last_word[words[-1:]].append((film, name))
         for short in shortenings(name):
             self._shortened[short.key].append((film, short.is_safe))
 
@@ -102,6 +114,9 @@ class _Year:
         yield from self._shortened.get(key_of(words), ())
         for short in shortenings(name):
             yield from ((film, short.is_safe) for film in self._whole.get(short.key, ()))
+        for film, other_name in self._by_last_word.get(words[-1:], ()):
+            if is_abridgement(name, other_name):
+                yield film, True
         for _, _, position in process.extract(
             key_of(words), self._keys, scorer=fuzz.ratio, score_cutoff=_PLAUSIBLE_SIMILARITY
         ):
