@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -13,6 +13,7 @@ _SUBTITLE_BREAK = re.compile(r": |; | [-–—] |,? or[:,] |, or ")
 _PRESENTER = re.compile(r"(?:[\w.&]+ ){1,3}?[\w.]+(?:['’]s|s['’]) (.+)")
 _FILLERS = {"a", "an", "and", "the"}
 _ABBREVIATIONS = {"doctor": "dr", "mister": "mr", "saint": "st", "versus": "vs", "brothers": "bros"}
+_MOST_SUBTITLES = 4
 _DISTINCTIVE_WORDS = 3
 _SHORTEST_MISSPELT_TITLE = 12
 # Shorter words that differ by a letter are usually different words: "Boy" and "Toy".
@@ -48,7 +49,7 @@ class Shortening:
 def shortenings(title: str) -> list[Shortening]:
     """Short remainders are unsafe: "Van Helsing: The London Assignment" is not "Van Helsing"."""
     found = []
-    for gap in _SUBTITLE_BREAK.finditer(title):
+    for gap in islice(_SUBTITLE_BREAK.finditer(title), _MOST_SUBTITLES):
         subtitle = title[gap.end() :]
         head, tail = words_of(title[: gap.start()]), words_of(subtitle)
         # An episode number follows the story's order, not the order of release.

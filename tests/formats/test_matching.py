@@ -1,5 +1,6 @@
 import pytest
 
+from recommender.formats.likeness import shortenings
 from recommender.formats.matching import FilmIndex, Match
 from recommender.formats.records import FilmRecord
 from recommender.formats.titles import parse_title
@@ -93,3 +94,7 @@ def test_a_plausible_film_is_only_offered():
 
 def test_a_film_newer_than_the_catalogue_is_not_found():
     assert match(film("Ferry (2025)"), film("Ferry (1990)"), film("Ferry")) == Match()
+
+
+def test_a_title_of_endless_subtitles_has_few_shortenings():
+    assert len(shortenings("Again: " * 1000)) < 20
