@@ -1,0 +1,106 @@
+"""MovieLens's lists of films, and of their IMDb and TMDB ids."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from recommender.formats.errors import FormatError
+from recommender.formats.rating_files import FILM_ID_HEADINGS, LONGEST_ID
+from recommender.formats.records import FilmRecord
+from recommender.formats.tables import Columns, Row, read_table
+from recommender.formats.text import decode
+from recommender.formats.titles import genre_name, parse_title
+
+FILM_COLUMNS = Columns(
+    headings={
+        "id": (*FILM_ID_HEADINGS[:3], "id", *FILM_ID_HEADINGS[3:]),
+        "title": ("title", "movietitle", "filmtitle", "name"),
+        "genres": ("genres", "genre"),
+        "year": ("year",),
+    },
+    required=("id", "title"),
+    order=("id", "title", "genres"),
+)
+LINK_COLUMNS = Columns(
+    headings={"id": FILM_COLUMNS.headings["id"], "imdb": ("imdbid", "imdb"), "tmdb": ("tmdbid", "tmdb")},
+    required=("id",),
+    order=("id", "imdb", "tmdb"),
+)
+
+_LONGEST_TITLE = 300
+_YEARS = range(1870, 2101)
+# ml-100k has a release date and two other fields after the title, then a 0 or 1 for each of these.
+_FLAGGED_GENRES = (
+    *("unknown", "Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama"),
+    *(
+        "Fantasy",
+        "Film-Noir",
+        "Horror",
+        "Musical",
+        "Mystery",
+        "Romance",
+        "Sci-Fi",
+        "Thriller",
+        "War",
+        "Western",
+    ),
+)
+_FIRST_FLAG = 5
+
+
+def read_film_file(path: Path) -> list[FilmRecord]:
+    """The films in a lone file, in any of MovieLens's layouts."""
+    return parse_films(path.read_bytes(), path.name)
+
+
+def parse_films(data: bytes, name: str) -> list[FilmRecord]:
+    films: dict[str, FilmRecord] = {}
+    for row in read_table(decode(data, name), name, FILM_COLUMNS):
+        film = _parse_film(row)
+        if films.setdefault(film.outside_id, film) != film:
+            raise row.error(f"the id {film.outside_id!r} already belongs to another film")
+    if not films:
+        raise FormatError(f"{name} holds no films.")
+    return list(films.values())
+
+
+def add_links(films: list[FilmRecord], data: bytes, name: str) -> list[FilmRecord]:
+    links: dict[str, tuple[int | None, int | None]] = {}
+    for row in read_table(decode(data, name), name, LINK_COLUMNS):
+        row.check()
+        ids = _outside_number(row, "imdb", "IMDb"), _outside_number(row, "tmdb", "TMDB")
+        if links.setdefault(row["id"], ids) != ids:
+            raise row.error(f"film {row['id']!r} already has other ids")
+    linked = ((film, *links.get(film.outside_id, (None, None))) for film in films)
+    return [
+        replace(film, imdb_id=f"tt{imdb:07}" if imdb else "", tmdb_id=tmdb) for film, imdb, tmdb in linked
+    ]
+
+
+def _parse_film(row: Row) -> FilmRecord:
+    row.check()
+    title, other_titles, year = parse_title(row["title"])
+    if len(row["id"]) > LONGEST_ID or len(title) > _LONGEST_TITLE:
+        raise row.error(f"an id may have up to {LONGEST_ID} characters, and a title {_LONGEST_TITLE}")
+    if row.layout.width >= _FIRST_FLAG + len(_FLAGGED_GENRES) and not row.layout.header:
+        labels, date = _flagged_genres(row), row.cells[2]
+    else:
+        labels, date = re.split(r"[|,;]", row["genres"]), row["year"]
+    if not year and (digits := re.search(r"\d{4}", date)):
+        year = int(digits[0])
+    genres = tuple(dict.fromkeys(filter(None, map(genre_name, labels))))
+    return FilmRecord(row["id"], title, year if year in _YEARS else None, other_titles, genres)
+
+
+def _flagged_genres(row: Row) -> list[str]:
+    flags = row.cells[_FIRST_FLAG:][: len(_FLAGGED_GENRES)]
+    if len(flags) < len(_FLAGGED_GENRES) or not set(flags) <= {"0", "1"}:
+        raise row.error(f"it should end with a 0 or 1 for each of {len(_FLAGGED_GENRES)} genres")
+    return [genre for genre, flag in zip(_FLAGGED_GENRES, flags, strict=True) if flag == "1"]
+
+
+def _outside_number(row: Row, column: str, site: str) -> int | None:
+    number = re.fullmatch(r"(?:tt)?0*(\d{1,9})(?:[.,]0+)?", row[column] or "0")
+    if not number:
+        raise row.error(f"{row[column][:40]!r} is not an id on {site}")
+    return int(number[1]) or None

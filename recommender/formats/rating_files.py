@@ -1,0 +1,149 @@
+"""Files of (user, film, stars, time) rows, read in blocks."""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from recommender.formats.errors import FormatError
+from recommender.formats.records import RATING_ROW, RatingBlock
+from recommender.formats.tables import Columns, Layout, Row, find_layout, to_number
+from recommender.formats.text import open_text
+
+Cells = Mapping[str, Any]  # A list or an array for each column.
+
+BLOCK_CHARACTERS = 2_000_000
+LONGEST_ID = 100
+FILM_ID_HEADINGS = ("movieid", "filmid", "itemid", "movie", "film", "item", "iid")
+RATING_COLUMNS = Columns(
+    headings={
+        "user": ("userid", "user", "uid", "raterid", "rater"),
+        "film": FILM_ID_HEADINGS,
+        "rating": ("rating", "stars", "score"),
+        "time": ("timestamp", "time", "ratedat", "date"),
+    },
+    required=("user", "film", "rating"),
+    order=("user", "film", "rating", "time"),
+)
+
+_LONGEST_LINE = 100_000
+_HALF_STARS = tuple(halves / 2 for halves in range(1, 11))
+_LAST_TIME = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+
+
+def read_rating_file(path: Path) -> tuple[list[str], list[str], np.ndarray]:
+    """A lone file's user ids, film ids and rows. A time that cannot be read counts as unknown."""
+    reader = RatingReader(path.name, catalogue=None, needs_times=False)
+    with path.open("rb") as stream:
+        blocks = [block.rows for block in reader.blocks(stream, path.stat().st_size)]
+    if not reader.users:
+        raise FormatError(f"{path.name} holds no ratings.")
+    return list(reader.users), list(reader.films), np.concatenate(blocks)
+
+
+class RatingReader:
+    """Numbers users as it meets them. Films must be in `catalogue`, if there is one."""
+
+    def __init__(self, name: str, *, catalogue: Sequence[str] | None, needs_times: bool = True) -> None:
+        self.users: dict[str, int] = {}
+        self.films = {film: index for index, film in enumerate(catalogue or ())}
+        self._name = name
+        self._has_catalogue = catalogue is not None
+        self._needs_times = needs_times
+
+    def blocks(self, stream: IO[bytes], size: int) -> Iterator[RatingBlock]:
+        layout, line = None, 1
+        with open_text(stream, self._name) as file:
+            while text := self._next_lines(file, line):
+                if layout is None:
+                    layout = find_layout(text, self._name, RATING_COLUMNS)
+                    text = "".join(text.split("\n", layout.preamble)[layout.preamble :])
+                    line += layout.preamble
+                cells = self._parse_at_once(text, layout) or self._parse_by_row(text, layout, line)
+                yield self._number(cells, min(stream.tell() / max(size, 1), 1))
+                line += text.count("\n")
+
+    def _next_lines(self, file: IO[str], line: int) -> str:
+        try:
+            text, rest = file.read(BLOCK_CHARACTERS), file.readline(_LONGEST_LINE)
+        except UnicodeError as error:
+            raise FormatError(
+                f"{self._name} changes encoding after line {line}. Save it as UTF-8."
+            ) from error
+        if len(rest) == _LONGEST_LINE:
+            line += text.count("\n")
+            raise FormatError(f"{self._name}, line {line}: it is far too long to be a rating.")
+        return text + rest
+
+    def _parse_at_once(self, text: str, layout: Layout) -> Cells | None:
+        """The quick way, for tidy text. Anything else is left to `_parse_by_row`, which can name the line."""
+        if not text.strip() or any(mark in text for mark in '#"\0'):
+            return None
+        names = {position: column for column, position in layout.positions.items()}
+        types = {"rating": "f8", "time": "i8"}
+        fields = [(name := names.get(n, str(n)), types.get(name, "O")) for n in range(layout.width)]
+        separator = layout.separator
+        if separator == "::":
+            text, separator = text.replace("::", "\x1f"), "\x1f"
+        try:
+            table = np.loadtxt(io.StringIO(text), fields, delimiter=separator, comments=None, ndmin=1)
+        except ValueError:
+            return None
+        cells: Cells = {"time": np.zeros(len(table))} | {name: table[name] for name in layout.positions}
+        users, films = set(cells["user"]), set(cells["film"])
+        is_tidy = (
+            np.isin(cells["rating"], _HALF_STARS).all()
+            and 0 <= cells["time"].min() <= cells["time"].max() < _LAST_TIME
+            and all(0 < len(name) <= LONGEST_ID and name == name.strip() for name in users | films)
+            and (not self._has_catalogue or films <= self.films.keys())
+        )
+        return cells if is_tidy else None
+
+    def _parse_by_row(self, text: str, layout: Layout, first_line: int) -> Cells:
+        rows = [self._parse_row(row) for row in layout.rows(text, first_line)]
+        return {column: [row[n] for row in rows] for n, column in enumerate(RATING_COLUMNS.order)}
+
+    def _parse_row(self, row: Row) -> tuple[str, str, float, int]:
+        row.check()
+        user, film, stars = row["user"], row["film"], to_number(row["rating"])
+        if max(len(user), len(film)) > LONGEST_ID:
+            raise row.error(f"an id may have up to {LONGEST_ID} characters")
+        if stars is None or stars not in _HALF_STARS:
+            raise row.error(f"the rating {row['rating'][:40]!r} is not 0.5 to 5 stars, in halves")
+        if self._has_catalogue and film not in self.films:
+            raise row.error(f"film {film!r} is not in the list of films")
+        time = _to_seconds(row["time"])
+        if self._needs_times and len(row.cells) <= row.layout.positions.get("time", -1):
+            raise row.error("too few fields: the time is missing")
+        if self._needs_times and time is None:
+            raise row.error(
+                f"the time {row['time'][:40]!r} is neither Unix seconds nor a date like 2024-12-31"
+            )
+        return user, film, stars, time or 0
+
+    def _number(self, cells: Cells, share_read: float) -> RatingBlock:
+        rows = np.empty(len(cells["user"]), RATING_ROW)
+        rows["user"], new_raters = _indices(cells["user"], self.users)
+        rows["film"], _ = _indices(cells["film"], self.films)
+        rows["stars"], rows["time"] = cells["rating"], cells["time"]
+        return RatingBlock(rows, new_raters, share_read)
+
+
+def _indices(ids: Sequence[str], known: dict[str, int]) -> tuple[np.ndarray, list[str]]:
+    """Each id's index, and the ids that had to be added to `known`."""
+    new = [name for name in dict.fromkeys(ids) if name not in known]
+    known.update({name: index for index, name in enumerate(new, len(known))})
+    return np.fromiter(map(known.__getitem__, ids), "i4", len(ids)), new
+
+
+def _to_seconds(cell: str) -> int | None:
+    seconds = to_number(cell or "0")
+    if seconds is None:
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(cell)
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return int(seconds) if seconds is not None and 0 <= seconds < _LAST_TIME else None
