@@ -71,6 +71,10 @@ def add_links(films: list[FilmRecord], data: bytes, name: str) -> list[FilmRecor
         ids = _outside_number(row, "imdb", "IMDb"), _outside_number(row, "tmdb", "TMDB")
         if links.setdefault(row["id"], ids) != ids:
             raise row.error(f"film {row['id']!r} already has other ids")
+    if links and not any(film.outside_id in links for film in films):
+        raise FormatError(
+            f"{name} has none of the ids in the list of films; it starts with {next(iter(links))!r}."
+        )
     linked = ((film, *links.get(film.outside_id, (None, None))) for film in films)
     return [
         replace(film, imdb_id=f"tt{imdb:07}" if imdb else "", tmdb_id=tmdb) for film, imdb, tmdb in linked

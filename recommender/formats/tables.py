@@ -105,11 +105,12 @@ def find_layout(text: str, name: str, columns: Columns) -> Layout:
             is_prose = separator == " " and len(positions) < len(cells)
             if all(column in positions for column in columns.required) and not is_prose:
                 return Layout(name, columns, separator, positions, len(cells), number, tuple(cells))
-    if not columns.order:
-        raise FormatError(
-            f"{name} needs a header row that names these columns: {', '.join(columns.required)}."
-        )
-    return _layout_without_header(lines, name, columns)
+    if columns.order:
+        layout = _layout_without_header(lines, name, columns)
+        first_row = _split(lines.get(layout.preamble + 1, "-"), layout.separator)
+        if 0 not in _find_columns(first_row, columns).values():  # Or it is a header that lacks a column.
+            return layout
+    raise FormatError(f"{name} needs a header row that names these columns: {', '.join(columns.required)}.")
 
 
 def to_number(cell: str) -> float | None:

@@ -41,7 +41,7 @@ def withdraw(dataset: Dataset) -> None:
 def _count_ratings(*, without: list[Dataset]) -> Counter[int]:
     staying = Dataset.objects.filter(ready=True).exclude(pk__in=[dataset.pk for dataset in without])
     counts: Counter[int] = Counter()
-    # Asked apart, each half can start from the users, and never reads the ratings of unseen sets.
+    # Two queries, because an OR would stop the database from starting at the users.
     for raters in (Q(user__dataset=None), Q(user__dataset__in=list(staying))):
         counts.update(dict(Rating.objects.filter(raters).values_list("film").annotate(Count("pk"))))
     return counts
