@@ -1,0 +1,95 @@
+"""Background work without Redis: one process, kept alive by `serve`, runs the Celery tasks itself."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import django
+from django.db import close_old_connections
+
+from recsite.celery import QUEUES, app
+
+log = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 1
+RESTART_SECONDS = 5
+Job = tuple[str, Sequence[Any]]
+
+
+class BackgroundProcess:
+    """The server's handle on the process."""
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+        self.next_start = 0.0
+
+    def keep_running(self) -> None:
+        if (self.process and self.process.poll() is None) or time.monotonic() < self.next_start:
+            return
+        if self.process:
+            log.warning("The background process ended, so it is being started again.")
+        self.next_start = time.monotonic() + RESTART_SECONDS
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, str(os.getpid())],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},  # The same code as the server's.
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,  # Ctrl-C is for the server to act on.
+        )
+
+    def stop(self) -> None:
+        """Unfinished work is still recorded in the database, so there is nothing to wait for."""
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+
+class Runner:
+    """Runs jobs on one thread for each queue, so that a long rebuild holds up nothing else."""
+
+    def __init__(self, find_jobs: Callable[[], Iterable[Job]]) -> None:
+        self.find_jobs = find_jobs
+        self.threads = {queue: ThreadPoolExecutor(1, queue) for queue in QUEUES}
+        self.unfinished: dict[str, Future[None]] = {}
+
+    def sweep(self) -> None:
+        # Before looking: a job that ends meanwhile may still be found, and must not run twice.
+        self.unfinished = {key: job for key, job in self.unfinished.items() if not job.done()}
+        for name, args in self.find_jobs():
+            key = f"{name}{list(args)}"
+            if key not in self.unfinished:
+                queue = app.amqp.router.route({}, name)["queue"].name
+                self.unfinished[key] = self.threads[queue].submit(_attempt, name, app.tasks[name], *args)
+
+    def run_forever(self) -> None:
+        while True:
+            _attempt("sweep", self.sweep)
+            time.sleep(SWEEP_SECONDS)
+
+
+def _attempt(name: str, call: Callable[..., Any], *args: Any) -> None:
+    try:
+        close_old_connections()
+        call(*args)
+    except Exception:
+        log.exception("The background task %s failed.", name)
+
+
+def main(server_pid: int) -> None:
+    django.setup()
+    app.loader.import_default_modules()
+    from recommender.services.sweep import sweep  # Models cannot be imported before the set-up.
+
+    threading.Thread(target=Runner(sweep).run_forever, daemon=True).start()
+    while os.getppid() == server_pid:  # An orphan gets a new parent, however the old one died.
+        time.sleep(0.5)
+    os._exit(0)  # A normal exit would wait for the jobs in hand.
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,31 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from recommender.management import running
+from recommender.management.base import BriefCommand
+from recommender.services.errors import Refusal
+from recsite.celery import QUEUES, app
+
+
+class Command(BriefCommand):
+    help = "Run a Celery worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--queues", default=",".join(QUEUES), help="Default: %(default)s.")
+        parser.add_argument(
+            "--concurrency",
+            type=running.whole_number(1, 256),
+            default=len(QUEUES),
+            help="Processes (default: %(default)s, which leaves one free during an import and a rebuild).",
+        )
+
+    def handle(self, *args: Any, queues: str, concurrency: int, **options: Any) -> None:
+        running.refuse_if_embedded("worker")
+        names = [name.strip() for name in queues.split(",")]
+        if unknown := [name for name in names if name not in QUEUES]:
+            raise Refusal(f"--queues takes {', '.join(QUEUES)}, not {unknown[0]!r}.")
+        self.stdout.write(f"The worker is taking tasks from: {', '.join(names)}")
+        self.stdout.flush()
+        work = ["--pool=prefork", f"--concurrency={concurrency}", f"--queues={','.join(names)}"]
+        alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        app.start(["--quiet", "worker", *work, *alone])
