@@ -7,7 +7,7 @@ from django.core.cache import caches
 from django.test import override_settings
 from environ import Env
 
-from recommender.services import redis_guard
+from recommender.services import redis_guard, serving
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
 
@@ -76,8 +76,9 @@ def lists_in_redis():
 
 @pytest.fixture(autouse=True)
 def fresh_state(tmp_path_factory, monkeypatch):
-    """Empty caches and a data folder of its own for each test."""
+    """Empty caches, no loaded model, and a data folder of its own for each test."""
     for cache in caches.all():
         cache.clear()
+    serving.forget()
     monkeypatch.setattr(redis_guard, "_resting_until", 0.0)
     monkeypatch.setattr(django_settings, "DATA_DIR", tmp_path_factory.mktemp("data"))

@@ -158,7 +158,7 @@ class Site:
 
     @property
     def logs(self):
-        return "\n".join(f"== {process.log_file.name}\n{process.log}" for process in self.processes)
+        return "\n".join(f"== {process.popen.args}\n{process.log}" for process in self.processes)
 
     def wait_until(self, condition, what="", *, timeout=120):
         try:

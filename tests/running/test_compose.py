@@ -1,0 +1,86 @@
+"""The compose file, without a Docker engine: its shape, and its own commands run as local processes."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from devtools.processes import Process
+from tests.running.checks import rate_and_await_build
+from tests.support.servers import Redis
+from tests.support.site import CHECKOUT, Site, is_serving
+
+COMPOSE = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())
+SERVICES = COMPOSE["services"]
+VARIABLE = re.compile(r"\$\{(\w+):([-?])(.*?)\}")
+
+
+class ComposeRedis(Redis):
+    def launch(self, program):
+        local = ["--bind", "127.0.0.1", "--port", self.port, "--requirepass", self.password]
+        return Process([*SERVICES["redis"]["command"], *local], self.folder / "log", cwd=self.folder)
+
+
+def interpolate(text, given):
+    return VARIABLE.sub(lambda use: given[use[1]] if use[2] == "?" else given.get(use[1], use[3]), text)
+
+
+def test_only_the_web_port_is_published_and_on_loopback():
+    published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
+    assert list(published) == ["web"]
+    assert [interpolate(port, {}) for port in published["web"]] == ["127.0.0.1:8000:8000"]
+
+
+def test_secrets_have_no_defaults():
+    uses = VARIABLE.findall(yaml.dump(COMPOSE, width=1000))
+    assert {name for name, kind, _ in uses if kind == "?"} == {"SECRET_KEY", "POSTGRES_PASSWORD"}
+    assert not [name for name, kind, _ in uses if kind == "-" and re.search("SECRET|PASSWORD", name)]
+
+
+@pytest.mark.parametrize("name", ["web", "worker", "scheduler", "postgres", "redis"])
+def test_a_lasting_service_is_checked_and_refers_to_what_exists(name):
+    service = SERVICES[name]
+    assert service["healthcheck"]["test"][0] == "CMD"
+    assert service["restart"] == "unless-stopped"
+    assert set(service.get("depends_on", {})) <= set(SERVICES)
+    assert {mount.split(":")[0] for mount in service.get("volumes", [])} <= set(COMPOSE["volumes"])
+
+
+def test_the_image_does_not_run_as_root():
+    assert re.findall(r"^USER (\S+)", (CHECKOUT / "Dockerfile").read_text(), re.MULTILINE) == ["recsite"]
+
+
+def test_its_commands_make_a_working_site(tmp_path, postgres, tiny_set):
+    def arguments(command):
+        assert command[0] == "recsite"
+        return command[1:]
+
+    with ComposeRedis() as redis, Site(tmp_path / "site") as site:
+        postgres.create_database("recsite")
+        given = {"SECRET_KEY": "a" * 64, "POSTGRES_PASSWORD": postgres.password}
+        for name, value in SERVICES["web"]["environment"].items():
+            value = interpolate(value, given).replace("@postgres:5432", f"@127.0.0.1:{postgres.port}")
+            site.env[name] = value.replace("//redis:6379", f"//:{redis.password}@127.0.0.1:{redis.port}")
+        assert all("@127.0.0.1:" in site.env[name] for name in ("DATABASE_URL", "REDIS_URL"))
+
+        site.run(*arguments(SERVICES["migrate"]["command"]))
+        web = site.start(*arguments(SERVICES["web"]["command"]), "--host", "127.0.0.1", "--port", site.port)
+        others = [site.start(*arguments(SERVICES[name]["command"])) for name in ("worker", "scheduler")]
+        web.wait_for(lambda: is_serving(site.port), "the site to answer")
+
+        _, program, option, code = SERVICES["web"]["healthcheck"]["test"]
+        assert program == "python"
+        assert "127.0.0.1:8000" in code
+        subprocess.run([sys.executable, option, code.replace(":8000", f":{site.port}")], check=True)
+        site.run(*arguments(SERVICES["worker"]["healthcheck"]["test"][1:]))
+
+        site.run("import_movielens", tiny_set)
+        member = site.member()
+        site.wait_until(lambda: member.recommendations()["model_version"], "the first build")
+        rate_and_await_build(site, member)
+
+        assert redis.connect().config_get("maxmemory-policy") == {"maxmemory-policy": "volatile-lru"}
+        assert [process.stop() for process in (web, *others)] == [0, 0, 0]
+        assert not list(site.folder.glob("celerybeat*"))

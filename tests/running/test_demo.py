@@ -1,0 +1,120 @@
+import hashlib
+import os
+import pty
+import shutil
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from ipaddress import ip_address
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from devtools.processes import Process
+from recommender.management.commands.demo import Command
+from recommender.services.errors import Refusal
+from tests.running.checks import assert_refused
+from tests.support.site import fetch, is_serving
+
+LOADED = "print(*Dataset.objects.values_list('kind', flat=True), ModelBuild.objects.count())"
+
+
+@pytest.fixture
+def mirror(site, tmp_path):
+    """The folder behind a local stand-in for GroupLens."""
+    folder = tmp_path / "mirror"
+    folder.mkdir()
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        site.env["RECSITE_MOVIELENS_URL"] = f"http://127.0.0.1:{server.server_port}"
+        yield folder
+        server.shutdown()
+
+
+def demo_on_a_terminal(site, answer):
+    """Returns what it showed."""
+    keyboard, terminal = pty.openpty()
+    command = [*site.program, "demo", "--port", site.port]
+    site.processes.append(Process(command, env=site.env, stdin=terminal, stdout=terminal, stderr=terminal))
+    os.close(terminal)
+    os.write(keyboard, answer.encode())
+    shown = b""
+    with suppress(OSError):
+        while b"is serving at" not in shown and (more := os.read(keyboard, 4096)):
+            shown += more
+    assert b"is serving at" in shown, shown.decode()
+    assert is_serving(site.port)
+    os.close(keyboard)
+    return shown.decode()
+
+
+def test_with_no_terminal_it_serves_the_sample_and_a_second_run_changes_nothing(site, mirror):
+    server = site.demo()
+    assert "simulated" in site.get("/").text.lower()
+    assert "createsuperuser" in server.log
+    assert "invitation" not in server.log
+    assert site.python("print(User.objects.filter(is_staff=True).count())") == "0"
+    assert server.stop() == 0
+
+    site.demo()
+    assert site.python(LOADED) == "sample 1"
+    assert len(site.member().recommendations()["results"]) == 10
+
+
+def test_given_data_is_imported_into_a_site_that_has_films_but_only_once(site, tiny_set):
+    site.run("migrate")
+    site.python("Film.objects.create(title='Already Here')")
+    site.demo("--data", tiny_set).stop()
+    site.demo("--data", tiny_set)
+    assert site.python(LOADED) == "movielens 1"
+
+
+def test_data_that_is_missing_is_refused_rather_than_replaced(site, tmp_path):
+    result = site.run("demo", "--port", site.port, "--data", tmp_path / "nowhere", check=False)
+    assert_refused(result, "nowhere")
+
+
+@pytest.mark.parametrize(("answer", "loaded"), [("y\n", "movielens 1"), ("n\n", "sample 1")])
+def test_a_terminal_is_offered_real_ratings_with_their_terms(site, mirror, tiny_set, answer, loaded):
+    archive = Path(shutil.make_archive(mirror / "ml-latest-small", "zip", tiny_set))
+    (mirror / f"{archive.name}.md5").write_text(hashlib.md5(archive.read_bytes()).hexdigest())
+    assert "commercial use" in demo_on_a_terminal(site, answer)
+    assert site.python(LOADED) == loaded
+
+
+def test_a_failed_download_falls_back_on_the_sample(site, mirror):
+    assert "Could not download" in demo_on_a_terminal(site, "y\n")
+    assert site.python(LOADED) == "sample 1"
+
+
+def test_a_given_host_is_answered(site, tiny_set):
+    server = site.start("demo", "--host", "127.0.0.2", "--port", site.port, "--data", tiny_set)
+    server.wait_for(lambda: is_serving(site.port, "127.0.0.2"), "the site to answer", timeout=240)
+    assert fetch(site.port, "/", host="127.0.0.2").status == 200
+
+
+@pytest.mark.parametrize(
+    ("ip", "given", "signup", "answers_any_name"),
+    [
+        ("127.0.0.1", {}, "open", False),
+        ("::1", {}, "open", False),
+        ("127.0.0.1", {"RECSITE_SIGNUP": "invite"}, "invite", False),
+        ("192.0.2.1", {}, "invite", False),
+        ("0.0.0.0", {}, "invite", True),
+        ("0.0.0.0", {"ALLOWED_HOSTS": "films.example"}, "invite", False),
+    ],
+)
+def test_defaults_follow_the_address(settings, monkeypatch, ip, given, signup, answers_any_name):
+    settings.SIGNUP = "invite"
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    Command().open_to_visitors(SimpleNamespace(ip=ip_address(ip)))
+    assert (settings.SIGNUP, "*" in settings.ALLOWED_HOSTS) == (signup, answers_any_name)
+
+
+def test_a_site_that_sends_mail_must_name_its_hosts(settings):
+    settings.SENDS_EMAIL = True
+    with pytest.raises(Refusal, match="ALLOWED_HOSTS"):
+        Command().open_to_visitors(SimpleNamespace(ip=ip_address("0.0.0.0"), host="0.0.0.0"))
