@@ -1,0 +1,1 @@
+"""Collaborative filtering on numpy and scipy alone. Nothing here imports Django."""

@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from recommender.engine.biases import Biases
+from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.ratings import History, Ratings
+
+
+@dataclass(frozen=True)
+class Popular:
+    """The films that most people liked: the same chart for everyone, and the bar for other methods."""
+
+    likes: np.ndarray
+    biases: Biases
+
+    @classmethod
+    def fit(cls, ratings: Ratings, options: Options) -> Self:
+        return cls(ratings.film_likes, Biases.fit(ratings))
+
+    def scores(self, history: History) -> np.ndarray:
+        return self.likes.copy()
+
+    def stars(self, history: History, films: np.ndarray) -> np.ndarray:
+        return self.biases.expected(history, films)
+
+    def terms(self, history: History, films: np.ndarray) -> Terms:
+        return Terms.plain(history.stars, np.zeros((len(history.films), len(films))), self.likes[films])

@@ -1,0 +1,19 @@
+"""Tastes move, so a person's latest ratings say most about what they want next."""
+
+import numpy as np
+
+SECONDS_A_DAY = 86400
+FLOOR = 0.5
+SPAN = 20.0
+
+
+def recency_weights(times: np.ndarray) -> np.ndarray:
+    """A weight for each rating, averaging 1. It falls with the number of ratings made on later days.
+
+    Ratings of one day have no order, so a first sitting or an undated import weighs evenly.
+    """
+    days = times // SECONDS_A_DAY
+    in_order = np.sort(days)
+    midway = (in_order.searchsorted(days, "left") + in_order.searchsorted(days, "right")) / 2
+    weights = FLOOR + np.exp((midway - len(days)) / SPAN)
+    return (weights * (len(weights) / max(weights.sum(), FLOOR))).astype(np.float32)

@@ -1,0 +1,32 @@
+"""numpy and scipy release the GIL in their inner loops, so plain threads use every core."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    with ThreadPoolExecutor(CORES) as pool:
+        return list(pool.map(work, items))
+
+
+def spans(total: int, size: int) -> list[slice]:
+    """Cut range(total) into slices of at most `size`."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def spans_by_weight(weights: np.ndarray, limit: float) -> list[slice]:
+    """Cut range(len(weights)) into slices that each weigh about `limit`."""
+    piece = np.cumsum(weights) // max(limit, 1)
+    edges = np.unique([0, *(np.flatnonzero(np.diff(piece)) + 1), len(weights)])
+    return [slice(start, stop) for start, stop in pairwise(edges.tolist())]

@@ -1,0 +1,58 @@
+"""Who rated what, ignoring the stars, boiled down to a few numbers for each user and film.
+
+What people choose to watch says much about how they will rate it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.engine.sparse import divide, row_lengths, row_span
+from recommender.engine.threads import CORES, in_threads, spans_by_weight
+
+RANK = 30
+OVERSAMPLING = 10
+POWER_STEPS = 4
+
+
+class Habits(NamedTuple):
+    """Singular vectors, (users, RANK) and (films, RANK). A user's is the sum of their films' `steps`."""
+
+    users: np.ndarray
+    films: np.ndarray
+    steps: np.ndarray
+
+
+def find_habits(rated: csr_array, rated_by: csr_array) -> Habits:
+    """A randomised SVD of the users × films pattern (given with its transpose), scaled by 1/√count."""
+    user_scale, film_scale = (
+        (1 / np.sqrt(row_lengths(side))).astype(np.float32)[:, None] for side in (rated, rated_by)
+    )
+    films = np.random.default_rng(0).standard_normal((rated.shape[1], RANK + OVERSAMPLING), np.float32)
+    for _ in range(POWER_STEPS):
+        users = user_scale * _product(rated, film_scale * films)
+        films = film_scale * _product(rated_by, user_scale * users)
+        films = films @ _whitening(films)
+    users = user_scale * _product(rated, film_scale * films)
+    turn = _whitening(users)[:, :RANK]
+    return Habits(users @ turn, films @ divide(turn, np.linalg.norm(turn, axis=0)), film_scale * films @ turn)
+
+
+def features(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """(n, RANK + 2): each vector's direction, the log of its count of ratings, and a constant."""
+    directions = divide(vectors, np.linalg.norm(vectors, axis=1, keepdims=True))
+    return np.column_stack([directions, np.log1p(counts), np.ones(len(counts))]).astype(np.float32)
+
+
+def _whitening(tall: np.ndarray) -> np.ndarray:
+    """The matrix that makes `tall`'s columns orthonormal, strongest first. Empty directions become 0."""
+    precise = tall.astype(np.float64)
+    energy, directions = np.linalg.eigh(precise.T @ precise)
+    energy[energy < 1e-9 * energy[-1]] = 0
+    return divide(directions, np.sqrt(energy))[:, ::-1].astype(np.float32)
+
+
+def _product(sparse: csr_array, dense: np.ndarray) -> np.ndarray:
+    blocks = spans_by_weight(row_lengths(sparse), max(sparse.nnz / CORES + 1, 200_000))
+    return np.concatenate(in_threads(lambda span: row_span(sparse, span) @ dense, blocks))
