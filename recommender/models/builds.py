@@ -27,6 +27,10 @@ class ModelBuild(models.Model):
     def __str__(self) -> str:
         return f"Build {self.pk}"
 
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.started_at).total_seconds() if self.finished_at else None
+
 
 class BuildChunk(models.Model):
     """A piece of one array's `.npy` file."""

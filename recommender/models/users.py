@@ -45,6 +45,13 @@ class User(auth.AbstractUser):
     def is_member(self) -> bool:
         return self.dataset_id is None
 
+    def has_perm(self, perm: str, obj: object = None) -> bool:
+        """There are two ranks and no finer permissions: staff manage the data, superusers also the staff."""
+        return self.is_active and (self.is_staff or self.is_superuser)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return self.has_perm(app_label)
+
 
 class Stamp(models.Model):
     """Replaced by every write to a user's ratings or marks, and part of each of their cache keys.

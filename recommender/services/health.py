@@ -1,0 +1,15 @@
+from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
+
+
+def is_migrated() -> bool:
+    executor = MigrationExecutor(connection)
+    return not executor.migration_plan(executor.loader.graph.leaf_nodes())
+
+
+def unreadiness() -> str | None:
+    """Why this process should not be sent requests, or None."""
+    try:
+        return None if is_migrated() else "The database needs `recsite migrate`."
+    except Error:
+        return "The database cannot be reached."

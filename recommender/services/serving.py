@@ -1,0 +1,135 @@
+"""This process's copy of the published model and of the catalogue."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+from django.db import connection
+
+from recommender.engine.catalogue import Catalogue
+from recommender.engine.model import FORMAT, Model
+from recommender.engine.ratings import Ratings
+from recommender.engine.recommender import Recommender
+from recommender.engine.starters import starter_order
+from recommender.models import Dataset, ModelBuild
+from recommender.services import build_store, builds, changes, training_data
+from recommender.services.changes import Stamps
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Served:
+    """`version` is the build's number, or None before the first build."""
+
+    recommender: Recommender
+    version: int | None
+    build_key: str | None
+    catalogue_stamp: str | None
+    dataset_kinds: frozenset[str]
+
+    @cached_property
+    def starters(self) -> np.ndarray:
+        return starter_order(self.recommender.catalogue, self.recommender.rating_counts)
+
+    @cached_property
+    def years(self) -> np.ndarray:
+        """The distinct years of listed films, in order."""
+        catalogue = self.recommender.catalogue
+        return np.unique(catalogue.years[catalogue.listed & (catalogue.years > 0)])
+
+    @property
+    def last_year(self) -> int | None:
+        return int(self.years[-1]) if len(self.years) else None
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.recommender.catalogue.listed.any()
+
+    @cached_property
+    def decades(self) -> list[int]:
+        return np.unique(self.years // 10 * 10)[::-1].tolist()
+
+    @cached_property
+    def genres(self) -> list[str]:
+        catalogue = self.recommender.catalogue
+        return catalogue.genre_names[catalogue.listed @ catalogue.genres > 0].tolist()
+
+
+_served: Served | None = None
+_switching = threading.Lock()
+_unpacking = threading.Lock()
+
+
+def current(stamps: Stamps | None = None, *, wait: bool = False) -> Served:
+    """A build that this host lacks is fetched in the background while the last one serves, unless `wait`."""
+    global _served
+    stamps = stamps or changes.stamps_for(None)
+    served, key = _served, stamps.build
+    if key and not (served and served.build_key == key) and not _fetch(key, wait):
+        key = served.build_key if served else None
+    if served and (served.build_key, served.catalogue_stamp) == (key, stamps.catalogue):
+        return served
+    with _switching:
+        if not _served or (_served.build_key, _served.catalogue_stamp) != (key, stamps.catalogue):
+            _served = _assemble(key, stamps.catalogue, _served)
+        return _served
+
+
+def warm_up() -> None:
+    current(wait=True)
+
+
+def forget() -> None:
+    """Drop everything that this process has loaded."""
+    global _served
+    _served = None
+    _catalogue.cache_clear()
+
+
+def _fetch(key: str, wait: bool) -> bool:
+    """Whether the build is ready to be opened."""
+    if not build_store.is_unpacked(key):
+        if wait:
+            _unpack(key)
+        elif _unpacking.acquire(blocking=False):
+            threading.Thread(target=_unpack_in_background, args=[key], daemon=True).start()
+    return build_store.is_unpacked(key)
+
+
+def _unpack(key: str) -> None:
+    try:
+        build_store.unpack(key)
+    except build_store.DamagedBuild as damage:
+        builds.withdraw(key, str(damage))
+
+
+def _unpack_in_background(key: str) -> None:
+    try:
+        _unpack(key)
+    except Exception:
+        log.exception("A model build could not be fetched; the next request will try again.")
+    finally:
+        connection.close()
+        _unpacking.release()
+
+
+def _assemble(key: str | None, catalogue_stamp: str | None, last: Served | None) -> Served:
+    catalogue, dataset_kinds = _catalogue(catalogue_stamp)
+    version: int | None
+    if last and last.version and last.build_key == key:
+        model, version = last.recommender.model, last.version
+    elif key and (build := ModelBuild.objects.filter(key=key, format=FORMAT).first()):
+        model, version = build_store.open_unpacked(key), build.pk
+    else:
+        nothing = np.empty(0, np.int64)
+        model, version = Model.fit(Ratings.of(nothing, nothing, nothing, catalogue)), None
+    return Served(Recommender(model, catalogue), version, key, catalogue_stamp, dataset_kinds)
+
+
+@lru_cache(maxsize=1)
+def _catalogue(stamp: str | None) -> tuple[Catalogue, frozenset[str]]:
+    kinds = Dataset.objects.filter(ready=True).values_list("kind", flat=True)
+    return training_data.read_catalogue(), frozenset(kinds)
