@@ -95,7 +95,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "recommender.web.middleware.Failures",
 ]
 
@@ -126,6 +125,7 @@ WHITENOISE_MAX_AGE = 600
 # Accounts and security
 
 AUTH_USER_MODEL = "recommender.User"
+CSRF_FAILURE_VIEW = "recommender.web.errors.stale_form"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "for-you"
 LOGOUT_REDIRECT_URL = "home"
@@ -175,7 +175,6 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "recommender.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "recommender.api.schema.Schema",
     "EXCEPTION_HANDLER": "recommender.api.errors.handle",
-    "URL_FORMAT_OVERRIDE": None,
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 

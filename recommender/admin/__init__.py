@@ -1,0 +1,14 @@
+"""The admin panel. Every write goes through a service, so that it reaches the lists."""
+
+from django.contrib import admin
+from django.contrib.auth.models import Group
+
+from recommender.admin import access, builds, datasets, films, ratings, users
+from recommender.web.account_forms import StaffSignInForm
+
+__all__ = ["access", "builds", "datasets", "films", "ratings", "users"]
+
+admin.site.site_header = admin.site.site_title = "recsite admin"
+admin.site.index_title = "Manage the site"
+admin.site.login_form = StaffSignInForm
+admin.site.unregister(Group)

@@ -1,0 +1,1 @@
+"""The website: thin callers of the services. Every control is a form that works without JavaScript."""

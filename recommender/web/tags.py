@@ -1,0 +1,71 @@
+"""Template tags and filters, loaded for every template."""
+
+import zlib
+
+from django import template
+from django.urls import reverse
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from recommender.models import Film
+from recommender.models.ratings import HALF_STARS
+
+register = template.Library()
+
+HUES = 12
+# The first of a film's genres in this order chooses its motif, so telling genres come before broad ones.
+MOTIFS = {
+    "Animation": "dots",
+    "Horror": "moon",
+    "Film-Noir": "blinds",
+    "Western": "sun",
+    "Sci-Fi": "orbit",
+    "Musical": "rays",
+    "Documentary": "grid",
+    "War": "peaks",
+    "Fantasy": "moon",
+    "Crime": "blinds",
+    "Romance": "pair",
+    "Adventure": "peaks",
+    "Action": "rays",
+    "Thriller": "orbit",
+    "Comedy": "dots",
+}
+
+
+@register.filter
+def poster_classes(film: Film) -> str:
+    """A colour, motif and layout of the film's own. As classes, since the CSP forbids inline styles."""
+    seed = zlib.crc32(str(film).encode())
+    motif = next((motif for genre, motif in MOTIFS.items() if genre in film.genres), "sun")
+    longest_word = max(map(len, film.title.split()), default=0)
+    size = (
+        "long" if len(film.title) > 30 or longest_word > 11 else "short" if len(film.title) < 8 else "usual"
+    )
+    return f"hue-{seed % HUES} motif-{motif} place-{seed // HUES % 3} title-{size}"
+
+
+@register.simple_tag
+def star_buttons(slot: str, stars: float | None) -> SafeString:
+    """Ten half stars. Built here because a template loop over them is most of a page's rendering time."""
+    prefix = escape(slot)
+    buttons = (
+        f'<button id="{prefix}-{value * 2:.0f}" name="rating" value="{value:g}" '
+        f'class="{"lit" if stars and value <= stars else ""}" aria-pressed="{str(value == stars).lower()}" '
+        f'aria-label="{value:g} star{"" if value == 1 else "s"}"></button>'
+        for value in HALF_STARS
+    )
+    return mark_safe("".join(buttons))
+
+
+@register.simple_tag
+def slot_name(grid: str, place: int) -> str:
+    """Ids name a place in a grid, not a film, so that focus and scroll stay put when the film changes."""
+    return f"{grid or 'slot'}-{place}"
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.RequestContext, name: str, label: str) -> SafeString:
+    address = reverse(name)
+    current = "page" if context.request.path == address else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)

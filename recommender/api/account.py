@@ -1,0 +1,49 @@
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from recommender.api.authentication import caller
+from recommender.api.fields import TextField, checked
+from recommender.services import accounts, tokens
+from recommender.services.errors import Refusal
+from recommender.web.address import client_address
+
+
+class CredentialsSerializer(serializers.Serializer[None]):
+    username = TextField(max_length=150)
+    password = TextField(max_length=1000, trim_whitespace=False)
+    name = TextField(max_length=100, allow_blank=True, default="", help_text="To know the token by.")
+
+
+class TokenSerializer(serializers.Serializer[None]):
+    token = serializers.CharField()
+
+
+class MeSerializer(serializers.Serializer[None]):
+    id = serializers.IntegerField()
+    username = serializers.CharField()
+    is_staff = serializers.BooleanField()
+
+
+class Tokens(APIView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(request=CredentialsSerializer, responses={201: TokenSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a new token. It is shown only this once."""
+        given = checked(CredentialsSerializer, request.data)
+        user = accounts.check_password(given["username"], given["password"], address=client_address(request))
+        if user is None:
+            raise Refusal("The username or password is wrong.")
+        return Response({"token": tokens.create_token(user, given["name"])}, status=201)
+
+
+class Me(APIView):
+    @extend_schema(responses=MeSerializer)
+    def get(self, request: Request) -> Response:
+        """The caller."""
+        user = caller(request)
+        return Response({"id": user.pk, "username": user.username, "is_staff": bool(user.is_staff)})

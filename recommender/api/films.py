@@ -1,0 +1,76 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from recommender.api.fields import checked_query
+from recommender.models import Film
+from recommender.models.films import LAST_YEAR
+from recommender.services import browsing, cards, recommendations
+
+
+class FilmSerializer(serializers.Serializer[Film]):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    year = serializers.IntegerField(allow_null=True)
+    genres = serializers.ListField(child=serializers.CharField())
+    imdb_id = serializers.CharField(allow_null=True)
+    tmdb_id = serializers.IntegerField(allow_null=True)
+
+    def to_representation(self, instance: Film) -> Any:
+        return cards.card_of(instance)
+
+
+class FilmsSerializer(serializers.Serializer[None]):
+    results = FilmSerializer(many=True)
+
+
+class SearchQuery(serializers.Serializer[None]):
+    search = serializers.CharField(max_length=browsing.LONGEST_SEARCH, allow_blank=True, default="")
+    genre = serializers.CharField(max_length=100, allow_blank=True, default="")
+    decade = serializers.IntegerField(
+        min_value=0, max_value=LAST_YEAR, required=False, help_text="Such as 1990."
+    )
+
+
+class LengthQuery(serializers.Serializer[None]):
+    n = serializers.IntegerField(
+        min_value=1, max_value=recommendations.LONGEST, default=recommendations.USUAL_LENGTH
+    )
+
+
+def film_for(request: Request, movie_id: int) -> Film:
+    return get_object_or_404(Film.objects.listed(), pk=movie_id)
+
+
+@extend_schema_view(get=extend_schema(parameters=[SearchQuery]))
+class FilmList(generics.ListAPIView[Film]):
+    """Search the catalogue: an exact title first, then the most rated."""
+
+    serializer_class = FilmSerializer
+
+    def get_queryset(self) -> QuerySet[Film]:
+        query = checked_query(SearchQuery, self.request)
+        return browsing.search(Film.objects.listed(), query.pop("search"), **query)
+
+
+class FilmDetail(APIView):
+    @extend_schema(responses=FilmSerializer)
+    def get(self, request: Request, movie_id: int) -> Response:
+        """One film."""
+        return Response(cards.card_of(film_for(request, movie_id)))
+
+
+class SimilarFilms(APIView):
+    @extend_schema(parameters=[LengthQuery], responses=FilmsSerializer)
+    def get(self, request: Request, movie_id: int) -> Response:
+        """Films like this one. The list is the same for everyone."""
+        similar = recommendations.similar_to(
+            film_for(request, movie_id), **checked_query(LengthQuery, request)
+        )
+        return Response({"results": cards.cards_in_order(similar)})

@@ -1,0 +1,12 @@
+from typing import Any
+
+from rest_framework.throttling import BaseThrottle
+
+from recommender.services import throttles
+
+
+class MemberRateThrottle(BaseThrottle):
+    def allow_request(self, request: Any, view: Any) -> bool:
+        if request.user.is_authenticated:
+            throttles.spend_api_call(request.user)
+        return True

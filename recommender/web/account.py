@@ -1,0 +1,111 @@
+"""Signing up, and looking after an account."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth import views as auth
+from django.contrib.auth.decorators import login_required
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.http import require_http_methods
+
+from recommender.services import accounts, throttles, tokens
+from recommender.services.errors import Refusal
+from recommender.web.account_forms import EmailForm, SignInForm, SignUpForm, TokenForm
+from recommender.web.actions import action
+from recommender.web.address import client_address
+from recommender.web.requests import member
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
+
+
+@form_page
+def sign_up(request: HttpRequest, invitation: str = "") -> HttpResponse:
+    if request.user.is_authenticated:
+        return redirect("for-you")
+    form = SignUpForm(request.POST if request.method == "POST" else None)
+    if form.is_bound:
+        throttles.spend((throttles.SIGN_UP, client_address(request)))
+    try:
+        accounts.check_may_sign_up(invitation)
+        if not form.is_valid():
+            return render(request, "account/sign_up.html", {"form": form})
+        user = form.save(commit=False)
+        accounts.sign_up(user, invitation=invitation)
+    except Refusal as refusal:
+        return render(request, "account/sign_up.html", {"refusal": refusal}, status=403)
+    login(request, user)
+    return redirect("welcome")
+
+
+class SignIn(auth.LoginView):
+    form_class = SignInForm
+    template_name = "account/sign_in.html"
+
+
+class ChangePassword(SuccessMessageMixin[Any], auth.PasswordChangeView):
+    template_name = "account/form.html"
+    title = "Change your password"
+    success_url = reverse_lazy("account")
+    success_message = "Your password is changed."
+
+
+class AskForReset(auth.PasswordResetView):
+    template_name = "account/reset.html"
+    email_template_name = "account/reset_email.txt"
+    subject_template_name = "account/reset_subject.txt"
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        if not settings.SENDS_EMAIL:
+            return render(request, self.template_name)
+        return super().dispatch(request, *args, **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        throttles.spend(
+            (throttles.RESET_ADDRESS, client_address(self.request)),
+            (throttles.RESET_EMAIL, form.cleaned_data["email"]),
+        )
+        messages.success(self.request, "If an account has that address, a link is on its way to it.")
+        return super().form_valid(form)
+
+    def get_success_url(self) -> str:
+        return str(reverse_lazy("sign-in"))
+
+
+class SetNewPassword(SuccessMessageMixin[Any], auth.PasswordResetConfirmView):
+    template_name = "account/form.html"
+    title = "Choose a new password"
+    success_url = reverse_lazy("sign-in")
+    success_message = "Your password is set. Sign in with it."
+
+
+@form_page
+@login_required
+def overview(request: HttpRequest) -> HttpResponse:
+    user, new_token = member(request), None
+    form = TokenForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        new_token, form = tokens.create_token(user, form.cleaned_data["name"]), TokenForm()
+    context = {"form": form, "new_token": new_token, "tokens": user.tokens.order_by("-pk")}
+    return render(request, "account/overview.html", context)
+
+
+@action
+def revoke_token(request: HttpRequest, token_id: int) -> None:
+    tokens.revoke_token(member(request), token_id)
+    messages.success(request, "That token no longer works.")
+
+
+@form_page
+@login_required
+def change_email(request: HttpRequest) -> HttpResponse:
+    form = EmailForm(request)
+    if not form.is_valid():
+        return render(request, "account/form.html", {"form": form, "title": "Change your email address"})
+    accounts.set_email(member(request), form.cleaned_data["email"])
+    messages.success(request, "Your email address is changed.")
+    return redirect("account")

@@ -1,0 +1,24 @@
+"""Geometry for the small SVG charts that templates draw."""
+
+from typing import NamedTuple
+
+from recommender.models.ratings import HALF_STARS
+from recommender.services.browsing import Spread
+
+
+class Bar(NamedTuple):
+    """`x`, `y` and `height` are in a box 100 wide and 40 high."""
+
+    stars: float
+    ratings: int
+    x: int
+    y: float
+    height: float
+
+
+def spread_bars(spread: Spread) -> list[Bar]:
+    heights = [round(0.5 + 39.5 * count / max(*spread.counts, 1), 1) for count in spread.counts]
+    return [
+        Bar(stars, count, 10 * place, round(40 - height, 1), height)
+        for place, (stars, count, height) in enumerate(zip(HALF_STARS, spread.counts, heights, strict=True))
+    ]

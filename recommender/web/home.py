@@ -1,0 +1,48 @@
+"""The landing page, the first visit, and the top 10."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from recommender.models import Film
+from recommender.services import browsing, recommendations, serving
+from recommender.web import tiles
+from recommender.web.requests import member
+
+RATINGS_TO_START = 5
+STARTERS_SHOWN = 10
+
+
+@require_safe
+def landing(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        return redirect("for-you")
+    famous = tiles.tiles_by_id(request, serving.current().starters[:5].tolist())
+    return render(request, "landing.html", {"tiles": famous})
+
+
+@require_safe
+@login_required
+def welcome(request: HttpRequest) -> HttpResponse:
+    user, text = member(request), request.GET.get("q", "").strip()[: browsing.LONGEST_SEARCH]
+    if text:
+        shown = tiles.tiles_of(request, browsing.search(Film.objects.listed(), text)[:STARTERS_SHOWN])
+    else:
+        starters = recommendations.starters_for(user, STARTERS_SHOWN, request.session.get("skipped", []))
+        shown = tiles.tiles_by_id(request, tiles.hold_places(request, starters))
+    context = {"tiles": shown, "here": tiles.here_holding(request, shown), "q": text}
+    return render(
+        request, "welcome.html", context | {"rated": user.ratings.count(), "goal": RATINGS_TO_START}
+    )
+
+
+@require_safe
+@login_required
+def for_you(request: HttpRequest) -> HttpResponse:
+    user = member(request)
+    shown = tiles.recommended_tiles(request, recommendations.top_list(user)["results"])
+    context = {"tiles": shown, "here": tiles.here_holding(request, shown)}
+    return render(
+        request, "for_you.html", context | {"rated": user.ratings.count(), "goal": RATINGS_TO_START}
+    )
