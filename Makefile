@@ -16,7 +16,7 @@ OPTIONS = $(if $(DATA),--data "$(DATA)") $(if $(HOST),--host "$(HOST)") $(if $(P
 .PHONY: run stack test lint
 
 run: $(VENV)/.installed-run
-	@exec $(BIN)/recsite demo $(OPTIONS)
+	@exec $(BIN)/python manage.py demo $(OPTIONS)
 
 stack: $(VENV)/.installed-stack
 	@exec $(BIN)/python -m devtools.stack --state "$(STATE)" $(OPTIONS)

@@ -12,6 +12,7 @@ import psutil
 
 Result = TypeVar("Result")
 
+CHECKOUT = Path(__file__).resolve().parents[1]
 SETTING_PREFIXES = (
     "ALLOWED_HOSTS",
     "CELERY_",

@@ -11,12 +11,13 @@ from pathlib import Path
 import psutil
 from filelock import FileLock, Timeout
 
-from devtools.processes import Process, is_alive
+from devtools.processes import CHECKOUT, Process, is_alive
 from devtools.servers import Postgres, Redis
 
 LAUNCHER = """#!{python}
 # `recsite`, with the settings of the running stack.
-import os
+import os, sys
+sys.path.insert(0, {checkout!r})
 os.environ.update({settings!r})
 from recsite.cli import main
 main()
@@ -36,7 +37,7 @@ def write_launcher(state: Path, postgres: Postgres, redis: Redis) -> Path:
     }
     launcher = state / "manage"
     launcher.touch(mode=0o700)
-    launcher.write_text(LAUNCHER.format(python=sys.executable, settings=settings))
+    launcher.write_text(LAUNCHER.format(python=sys.executable, checkout=str(CHECKOUT), settings=settings))
     return launcher
 
 

@@ -6,11 +6,9 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException, HTTPMessage
-from pathlib import Path
 
-from devtools.processes import Process, clean_environment, free_port, wait_until
+from devtools.processes import CHECKOUT, Process, clean_environment, free_port, wait_until
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 PASSWORD = "a long test password"
 
 
