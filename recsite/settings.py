@@ -170,7 +170,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_THROTTLE_CLASSES": ["recommender.api.throttling.MemberRateThrottle"],
-    "DEFAULT_PARSER_CLASSES": ["recommender.api.parsers.BoundedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["recommender.api.parsers.Utf8JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "recommender.api.pagination.Pages",
     "DEFAULT_SCHEMA_CLASS": "recommender.api.schema.Schema",

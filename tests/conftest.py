@@ -11,6 +11,8 @@ from recommender.services import redis_guard, serving
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
 
+pytest_plugins = ["tests.support.fixtures"]
+
 ON_POSTGRES = django_settings.TEST_DATABASE == "postgres"
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 
@@ -29,6 +31,17 @@ def real_data():
     """The folder that holds ml-100k, ml-latest-small and the rest."""
     folder = Path(os.environ.get("RECSITE_TEST_DATA") or CHECKOUT.parent / "shared/data").resolve()
     require(folder.is_dir(), f"no MovieLens data in {folder} (set RECSITE_TEST_DATA)")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def latest_small(real_data, tmp_path_factory):
+    """ml-latest-small as published: its 100,836 ratings, without any row that a local copy has gained."""
+    folder = tmp_path_factory.mktemp("published") / "ml-latest-small"
+    folder.mkdir()
+    for name in ("movies.csv", "links.csv", "ratings.csv"):
+        lines = (real_data / "ml-latest-small" / name).read_bytes().splitlines(keepends=True)
+        (folder / name).write_bytes(b"".join(lines[: 1 + 100_836]))
     return folder
 
 

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db import models
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -39,6 +40,7 @@ class FilmAdmin(LargeTableAdmin):
     search_fields = ["title"]
     search_help_text = "By any title, or by IMDb id."
     ordering = ["-rating_count", "pk"]
+    formfield_overrides = {models.URLField: {"assume_scheme": "https"}}
 
     @admin.display(description="genres")
     def genre_names(self, film: Film) -> str:

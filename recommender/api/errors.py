@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
@@ -18,6 +20,9 @@ def error_body(status: int, detail: str, errors: dict[str, list[str]] | None = N
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, RequestDataTooBig):
+        limit = f"A JSON body may be at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes."
+        return Response(error_body(413, limit), status=413)
     if isinstance(error, throttles.Throttled):
         error = exceptions.Throttled(error.seconds)
     elif isinstance(error, Refusal):

@@ -16,6 +16,9 @@ DISLIKED = 2.5
 LOWEST, HIGHEST = 0.5, 5.0
 MEAN_OF_NOTHING = 3.5
 
+# One rating, by ids. `time` is Unix seconds, 0 where unknown.
+ROW = np.dtype([("user", "i8"), ("film", "i8"), ("stars", "f4"), ("time", "i8")])
+
 
 @dataclass(frozen=True)
 class Ratings:

@@ -78,7 +78,7 @@ class Recommender:
         stars = np.full(len(columns), (profile.stars.sum() + 5 * MEAN_OF_NOTHING) / (len(profile.stars) + 5))
         method = self.model.methods[algorithm]
         stars[columns >= 0] = method.stars(self._history(profile), columns[columns >= 0])
-        return stars
+        return np.clip(stars, LOWEST, HIGHEST)
 
     def terms(self, profile: Profile, film_ids: np.ndarray, algorithm: str = DEFAULT) -> Terms:
         """The films' scores taken apart, with a row for each rating in the profile."""

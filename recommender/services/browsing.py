@@ -41,6 +41,7 @@ def search(
         films = films.filter(year__range=(decade, decade + 9))
     if not text.strip():
         return films.order_by("-rating_count", "pk")
+    text = re.sub(r"(?i),\s*(the|an?)(?=\s*(\(?[0-9]{4}\)?)?\s*$)", "", text)  # "Matrix, The"
     found, exact = _title_tests(search_key(text))
     if dated := re.fullmatch(r"(.*\S)\s+\(?([12][0-9]{3})\)?", text.strip()):
         found_too, exact_too = (test & Q(year=int(dated[2])) for test in _title_tests(search_key(dated[1])))

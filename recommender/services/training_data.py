@@ -6,12 +6,11 @@ import numpy as np
 from django.db import connection
 
 from recommender.engine.catalogue import Catalogue, FilmFacts, positions
-from recommender.engine.ratings import Ratings
+from recommender.engine.ratings import ROW, Ratings
 from recommender.engine.threads import spans
 from recommender.models import Film, Rating, User
 
 USERS_A_QUERY = 2000
-ROW = np.dtype([("user", "i8"), ("film", "i8"), ("stars", "f4"), ("time", "i8")])
 
 
 def read_catalogue() -> Catalogue:

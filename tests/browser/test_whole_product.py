@@ -1,0 +1,48 @@
+"""From sign-up to a new build, on ml-100k, with PostgreSQL, Redis, Celery and Chromium."""
+
+from redis import Redis
+
+from tests.browser import steps
+from tests.support.site import PASSWORD
+
+AUSTEN_AND_FORSTER = ["Sense and Sensibility", "A Room with a View", "Emma"]
+
+
+def test_rate_and_be_recommended(production_site, real_data, new_page):
+    site = production_site
+    site.run("migrate")
+    site.run("import_movielens", real_data / "ml-100k")
+    site.run("rebuild")
+    site.worker()
+    site.scheduler()
+    site.serve(RECSITE_SIGNUP="open")
+
+    page = new_page(base_url=site.url)
+    steps.sign_up(page, "ada")
+    page.goto("/for-you/")
+    chart = steps.shown(page)
+    for title in AUSTEN_AND_FORSTER:
+        page.goto(f"/welcome/?q={title}")
+        steps.rate(page.locator(".card").first, 5)
+
+    api = site.api(site.api().post("tokens/", {"username": "ada", "password": PASSWORD})["token"])
+    redis = Redis.from_url(site.redis.url())
+    stamp = site.python("print(Stamp.objects.get().value)")
+    (key, *_) = site.wait_until(lambda: redis.keys(f"*top:*:{stamp}:*"), "the worker to cache the list")
+    assert redis.ttl(key) > 0
+
+    top = api.recommendations()
+    page.goto("/for-you/")
+    films = [pick["movie"] for pick in top["results"]]
+    assert len(steps.shown(page)) == 10
+    assert len(set(steps.shown(page)) & set(chart)) <= 2
+    assert sum(bool({"Drama", "Romance"} & set(film["genres"])) for film in films) >= 9
+    assert {"Much Ado About Nothing", "Persuasion", "The Remains of the Day"} & {
+        film["title"] for film in films
+    }
+    assert "Star Wars" not in [film["title"] for film in films]
+    assert page.get_by_text("Because you liked").count() == 10
+
+    steps.rate(page.locator(".card").first, 4)
+    version = api.recommendations()["model_version"]
+    site.wait_until(lambda: api.recommendations()["model_version"] > version, "a new build")

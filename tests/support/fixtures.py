@@ -1,0 +1,79 @@
+"""A small site to test against: four camps of raters, each loving one genre."""
+
+import numpy as np
+import pytest
+from rest_framework.test import APIClient
+
+from recommender.formats.records import RATING_ROW, DataSet, FilmRecord, RatingBlock
+from recommender.models import Dataset, Film, User
+from recommender.services import builds, datasets, tokens
+from tests.support.site import PASSWORD
+
+GENRES = ("Comedy", "Horror", "Western", "Romance")
+FILMS_A_GENRE = 15
+
+
+def camps():
+    films = [
+        FilmRecord(f"{genre}{n}", f"{genre} {chr(65 + n)}", 1960 + 4 * n, genres=(genre,))
+        for genre in GENRES
+        for n in range(FILMS_A_GENRE)
+    ]
+    random, rows = np.random.default_rng(1), []
+    for user in range(80):
+        for film in range(len(films)):
+            is_theirs = film // FILMS_A_GENRE == user % len(GENRES)
+            if random.random() < (0.9 - 0.04 * (film % FILMS_A_GENRE) if is_theirs else 0.1):
+                rows.append((user, film, random.choice([4, 4.5, 5] if is_theirs else [1, 2, 3]), 0))
+    block = RatingBlock(np.array(rows, RATING_ROW), [str(user) for user in range(80)], 1)
+    return DataSet("camps", films, lambda: iter([block]))
+
+
+def make_member(username, **fields):
+    return User.objects.create_user(username, password=PASSWORD, **fields)
+
+
+def api_as(user):
+    client = APIClient()
+    client.credentials(HTTP_AUTHORIZATION=f"Token {tokens.create_token(user)}")
+    return client
+
+
+def titles(top_list):
+    return [pick["movie"]["title"] for pick in top_list["results"]]
+
+
+def ids(top_list):
+    return [pick["movie"]["id"] for pick in top_list["results"]]
+
+
+@pytest.fixture
+def films(db):
+    """The camps' films by title, such as `Horror A`, with a model built."""
+    datasets.load_dataset(camps(), kind=Dataset.Kind.MOVIELENS)
+    builds.rebuild()
+    return {film.title: film for film in Film.objects.all()}
+
+
+@pytest.fixture
+def ada(db):
+    return make_member("ada")
+
+
+@pytest.fixture
+def api(ada):
+    return api_as(ada)
+
+
+@pytest.fixture
+def signed_in(client, ada):
+    client.force_login(ada)
+    return client
+
+
+@pytest.fixture
+def staff(db, client):
+    """A browser signed in as a superuser."""
+    browser = type(client)()
+    browser.force_login(make_member("boss", is_staff=True, is_superuser=True))
+    return browser

@@ -1,0 +1,110 @@
+import re
+
+import pytest
+from django.utils import timezone
+
+from recommender.models import ApiToken, Invitation, User
+from recommender.services import accounts
+from tests.support.fixtures import api_as, make_member
+from tests.support.site import PASSWORD
+
+pytestmark = pytest.mark.django_db
+NEW = "another long password"
+
+
+def sign_up(client, username="cy", path="/sign-up/"):
+    return client.post(path, {"username": username, "password1": PASSWORD, "password2": PASSWORD})
+
+
+def test_signing_up_leads_to_the_first_visit(client, settings):
+    settings.SIGNUP = "open"
+    assert sign_up(client).url == "/welcome/"
+    assert client.get("/welcome/").status_code == 200
+
+
+@pytest.mark.parametrize(("username", "is_free"), [("ADA", False), ("1:7", False), ("7", True)])
+def test_raters_take_no_names_but_members_do(client, settings, ada, films, username, is_free):
+    settings.SIGNUP = "open"
+    assert (sign_up(client, username).status_code == 302) == is_free
+
+
+def test_an_invitation_is_needed_by_default_and_works_once(client):
+    assert sign_up(client).status_code == 403
+    path = accounts.invite(Invitation())
+    assert sign_up(client, path=path).status_code == 302
+    client.logout()
+    assert sign_up(client, "di", path).status_code == 403
+
+
+def test_an_expired_invitation_is_refused(client):
+    path = accounts.invite(Invitation())
+    Invitation.objects.update(expires_at=timezone.now())
+    assert "expired" in sign_up(client, path=path).text
+    assert not User.objects.exists()
+
+
+def test_closed_refuses_invitations_too(client, settings):
+    settings.SIGNUP = "closed"
+    assert sign_up(client, path=accounts.invite(Invitation())).status_code == 403
+
+
+@pytest.mark.parametrize("path", ["/sign-in/", "/admin/login/"])
+def test_sign_in_is_throttled(client, path):
+    make_member("boss", is_staff=True)
+    for _ in range(5):
+        assert client.post(path, {"username": "boss", "password": "guess"}).status_code == 200
+    refusal = client.post(path, {"username": "Boss", "password": PASSWORD})
+    assert (refusal.status_code, "Retry-After" in refusal) == (429, True)
+    assert "Too many attempts" in refusal.text
+
+
+def test_a_member_cannot_sign_in_to_the_admin(client, ada):
+    assert client.post("/admin/login/", {"username": "ada", "password": PASSWORD}).status_code == 200
+
+
+def test_changing_the_password_and_signing_out(signed_in):
+    signed_in.post(
+        "/account/password/", {"old_password": PASSWORD, "new_password1": NEW, "new_password2": NEW}
+    )
+    signed_in.post("/sign-out/")
+    assert signed_in.get("/account/").status_code == 302
+    assert signed_in.post("/sign-in/", {"username": "ada", "password": NEW}).url == "/for-you/"
+
+
+@pytest.mark.parametrize(("password", "email"), [(PASSWORD, "a@example.org"), ("guess", "")])
+def test_changing_the_email_needs_the_password(signed_in, password, email):
+    signed_in.post("/account/email/", {"email": "a@example.org", "password": password})
+    assert User.objects.get().email == email
+
+
+def test_without_email_no_page_claims_to_send_any(client, mailoutbox):
+    make_member("ada", email="ada@example.org")
+    assert "does not send email" in client.post("/reset/", {"email": "ada@example.org"}).text
+    assert not mailoutbox
+
+
+def test_a_reset_by_email_is_throttled(client, settings, mailoutbox):
+    settings.SENDS_EMAIL = True
+    make_member("ada", email="ada@example.org")
+    statuses = [client.post("/reset/", {"email": "ada@example.org"}).status_code for _ in range(4)]
+    assert (statuses, len(mailoutbox)) == ([302, 302, 302, 429], 3)
+    assert "new_password1" in client.get(re.search(r"http\S+", mailoutbox[0].body)[0], follow=True).text
+
+
+def test_a_link_from_staff_works_once(client, staff, ada):
+    page = staff.post(
+        "/admin/recommender/user/", {"action": "make_reset_links", "_selected_action": [ada.pk]}
+    )
+    link = re.search(r"http://\S+/reset/[^<]+", page.text)[0]
+    client.post(client.get(link).url, {"new_password1": NEW, "new_password2": NEW})
+    assert User.objects.get(pk=ada.pk).check_password(NEW)
+    assert "has been used" in client.get(link, follow=True).text
+
+
+def test_a_token_is_shown_once_and_only_its_owner_revokes_it(signed_in, ada):
+    token = re.search(r'secret">(\w+)', signed_in.post("/account/", {"name": "script"}).text)[1]
+    assert token not in signed_in.get("/account/").text
+    api_as(make_member("ben"))
+    for pk in ApiToken.objects.values_list("pk", flat=True):
+        signed_in.post(f"/account/tokens/{pk}/revoke/")
+    assert ApiToken.objects.get().user.username == "ben"
