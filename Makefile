@@ -5,6 +5,7 @@ HOST :=
 PORT :=
 VENV := .venv
 STATE := .stack
+PARTS := accuracy speed
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
@@ -13,7 +14,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 PYTEST = $(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 --dist worksteal
 OPTIONS = $(if $(DATA),--data "$(DATA)") $(if $(HOST),--host "$(HOST)") $(if $(PORT),--port "$(PORT)")
 
-.PHONY: run stack test lint
+.PHONY: run stack test lint bench
 
 run: $(VENV)/.installed-run
 	@exec $(BIN)/python manage.py demo $(OPTIONS)
@@ -35,6 +36,11 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	@# mypy loads the settings, which must not meet the developer's own site.
 	DATABASE_URL= REDIS_URL= RECSITE_DATA_DIR=.mypy_cache/site $(BIN)/mypy
+
+# The peers get an environment of their own. OpenBLAS is left to choose the best code for this processor.
+bench:
+	@$(MAKE) --no-print-directory VENV=.venv-bench .venv-bench/.installed-bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE .venv-bench/bin/python -m benchmarks $(PARTS)
 
 $(BIN)/pip:
 	@test -n "$(PYTHON)" || { echo "Error: recsite needs Python 3.11 or later on PATH." >&2; exit 1; }

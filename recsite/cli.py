@@ -8,6 +8,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import OperationalError
 
+from recommender.engine.errors import TooLarge
 from recommender.formats.errors import FormatError
 from recommender.services.errors import Refusal
 
@@ -20,7 +21,7 @@ def main() -> None:
         execute_from_command_line(["recsite", *sys.argv[1:]])
     except BrokenPipeError:
         os._exit(1)  # The reader, such as `head`, has had enough; a normal exit would flush again.
-    except (ImproperlyConfigured, Refusal, FormatError, OSError) as error:
+    except (ImproperlyConfigured, Refusal, FormatError, TooLarge, OSError) as error:
         sys.exit(f"Error: {error}")
     except OperationalError as error:
         sys.exit(f"Error: the database cannot be used: {str(error).splitlines()[0]}")

@@ -6,6 +6,7 @@ from rest_framework.views import APIView
 
 from recommender.api.authentication import caller
 from recommender.api.fields import TextField, checked
+from recommender.models.users import ALGORITHMS
 from recommender.services import accounts, tokens
 from recommender.services.errors import Refusal
 from recommender.web.address import client_address
@@ -21,7 +22,11 @@ class TokenSerializer(serializers.Serializer[None]):
     token = serializers.CharField()
 
 
-class MeSerializer(serializers.Serializer[None]):
+class ChoicesSerializer(serializers.Serializer[None]):
+    algorithm = serializers.ChoiceField(list(ALGORITHMS), help_text="Used when a call names none.")
+
+
+class MeSerializer(ChoicesSerializer):
     id = serializers.IntegerField()
     username = serializers.CharField()
     is_staff = serializers.BooleanField()
@@ -46,4 +51,17 @@ class Me(APIView):
     def get(self, request: Request) -> Response:
         """The caller."""
         user = caller(request)
-        return Response({"id": user.pk, "username": user.username, "is_staff": bool(user.is_staff)})
+        return Response(
+            {
+                "id": user.pk,
+                "username": user.username,
+                "is_staff": bool(user.is_staff),
+                "algorithm": user.algorithm,
+            }
+        )
+
+    @extend_schema(request=ChoicesSerializer, responses=MeSerializer)
+    def patch(self, request: Request) -> Response:
+        """Choose a method, for the site and the API alike."""
+        accounts.choose_algorithm(caller(request), checked(ChoicesSerializer, request.data)["algorithm"])
+        return self.get(request)

@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 from recommender.api.authentication import caller
 from recommender.api.fields import checked_query
 from recommender.api.films import FilmSerializer, LengthQuery
+from recommender.models.users import ALGORITHMS
 from recommender.services import recommendations
 from recommender.services.changes import Stamps
 
@@ -24,9 +25,15 @@ class TopListSerializer(serializers.Serializer[None]):
     results = RecommendationSerializer(many=True)
 
 
+class TopQuery(LengthQuery):
+    algorithm = serializers.ChoiceField(
+        list(ALGORITHMS), required=False, help_text="By default, the member's choice."
+    )
+
+
 class MyRecommendations(APIView):
-    @extend_schema(parameters=[LengthQuery], responses=TopListSerializer)
+    @extend_schema(parameters=[TopQuery], responses=TopListSerializer)
     def get(self, request: Request) -> Response:
         """The caller's top films, best first. It never holds a film that they have rated."""
-        query, stamps = checked_query(LengthQuery, request), cast(Stamps | None, request.auth)
+        query, stamps = checked_query(TopQuery, request), cast(Stamps | None, request.auth)
         return Response(recommendations.top_list(caller(request), **query, stamps=stamps))

@@ -4,13 +4,17 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.engine.ratings import History, Ratings
-from recommender.engine.sparse import column_sums, pattern, row_lengths, row_sums
+from recommender.engine.sparse import column_sums, pattern, per_cell, row_lengths, row_sums, with_values
 
 USER_DAMPING = 15
 FILM_DAMPING = 10
 SWEEPS = 5
+# The neighbour methods add to the biases a damped average of so many neighbours' residuals.
+STAR_NEIGHBOURS = 200
+NEIGHBOUR_DAMPING = 0.25
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,19 @@ class Biases:
             users = (user_totals - rated @ films) / (user_counts + USER_DAMPING)
         return cls(ratings.mean, users, films)
 
-    def expected(self, history: History, films: np.ndarray) -> np.ndarray:
-        own = (history.stars - self.mean - self.films[history.films]).sum() / (
-            len(history.films) + USER_DAMPING
-        )
-        return self.mean + own + self.films[films]
+    def baseline(self, history: History, films: np.ndarray) -> np.ndarray:
+        excess = history.stars - self.mean - self.films[history.films]
+        return self.mean + excess.sum() / (len(excess) + USER_DAMPING) + self.films[films]
+
+    def own_residuals(self, history: History) -> np.ndarray:
+        return history.stars - self.baseline(history, history.films)
+
+    def residuals(self, by_user: csr_array) -> csr_array:
+        """What the biases leave unexplained in R."""
+        explained = per_cell(by_user, self.mean + self.users) + self.films[by_user.indices]
+        return with_values(by_user, by_user.data - explained)
+
+    def film_residuals(self, by_film: csr_array, films: np.ndarray) -> csr_array:
+        """The same, for some rows of Rᵀ."""
+        explained = per_cell(by_film, self.mean + self.films[films]) + self.users[by_film.indices]
+        return with_values(by_film, by_film.data - explained)

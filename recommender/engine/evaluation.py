@@ -87,7 +87,9 @@ def evaluate(
         predictions[strangers] = recommender.predict(Profile.of({}), test["film"][strangers], algorithm)
 
     quality = list_quality(lists, experiment.held_out, int(experiment.size["films"]))
-    return Result(algorithm, star_errors(predictions, test["stars"]), quality, fit_seconds, predictions, lists)
+    return Result(
+        algorithm, star_errors(predictions, test["stars"]), quality, fit_seconds, predictions, lists
+    )
 
 
 def _by_user(rows: np.ndarray) -> dict[int, np.ndarray]:

@@ -4,34 +4,34 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from recommender.engine.ratings import Ratings
 
 SMOOTHING = 3
-
-
-def everyones_shares(genres: csr_array, likes: np.ndarray) -> np.ndarray:
-    """q, each genre's share of all likes. A trace for every film keeps it defined on an empty site."""
-    weights = likes + np.float32(0.01)
-    return np.clip(weights @ genres / max(weights.sum(), 0.01), 1e-4, 0.99)
-
-
-def leanings(genre_counts: np.ndarray, films: int, everyones: np.ndarray) -> np.ndarray:
-    """For each genre, from 0 to 1: how far its share of a person's `films` exceeds everyone's."""
-    own = (genre_counts + SMOOTHING * everyones) / (films + SMOOTHING)
-    return np.maximum(own - everyones, 0) ** 2 / (own * (1 - everyones))
+LEANING = 0.8
+# A few films that all share a genre are a plain request for more of it, which co-ratings are too thin
+# to meet. The steep power keeps this out of mixed lists, and it fades once ratings can speak for themselves.
+DEVOTION, DEVOTION_POWER, DEVOTION_FILMS = 60.0, 6, 10
+STRONGEST = 12.0
 
 
 @dataclass(frozen=True)
 class GenreTaste:
-    genres: csr_array
+    """`genres` is films × genres, and `everyones` is q, each genre's share of all likes."""
+
+    genres: np.ndarray
     everyones: np.ndarray
 
     @classmethod
     def fit(cls, ratings: Ratings) -> Self:
-        genres = ratings.catalogue.genres
-        return cls(genres, everyones_shares(genres, ratings.film_likes))
+        genres = ratings.catalogue.common_genres()
+        likes = ratings.film_likes + np.float32(0.01)  # A trace for every film keeps an empty site defined.
+        return cls(genres, np.clip(likes @ genres / max(likes.sum(), 0.01), 1e-4, 0.99))
 
-    def leanings(self, films: np.ndarray) -> np.ndarray:
-        return leanings(self.genres[films].sum(axis=0), len(films), self.everyones)
+    def pulls(self, films: np.ndarray) -> np.ndarray:
+        """For each genre, from 0 up: how strongly these films lean to it."""
+        q, n = self.everyones, len(films)
+        p = (np.ones(n, np.float32) @ self.genres[films] + SMOOTHING * q) / (n + SMOOTHING)
+        excess = np.maximum(p - q, 0) / (1 - q)
+        devotion = DEVOTION / (1 + (n / DEVOTION_FILMS) ** 3)
+        return np.minimum(LEANING * excess * (p - q) / p + devotion * excess**DEVOTION_POWER, STRONGEST)

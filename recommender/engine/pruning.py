@@ -20,10 +20,11 @@ def strongest(
     if 0 in shape:
         return csr_array(shape, dtype=np.float32)
     blocks = spans(shape[0], BLOCK_CELLS // shape[1])
-    return vstack(in_threads(lambda span: _prune(rows_of(span), k, signed), blocks), format="csr")
+    return vstack(in_threads(lambda span: prune(rows_of(span), k, signed), blocks), format="csr")
 
 
-def _prune(block: np.ndarray, k: int, signed: bool) -> csr_array:
+def prune(block: np.ndarray, k: int, signed: bool = False) -> csr_array:
+    """`strongest`, for one block that is not empty."""
     height, width = block.shape
     strength = np.abs(block) if signed else block
     # Finding the k-th value and comparing is several times quicker than argpartition.

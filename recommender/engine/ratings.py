@@ -51,6 +51,12 @@ class Ratings:
     def film_likes(self) -> np.ndarray:
         return column_sums(self.matrix, self.matrix.data >= LIKED)
 
+    @cached_property
+    def halves_by_film(self) -> csr_array:
+        """Rᵀ in half stars, which take a byte each."""
+        halves = np.rint(self.matrix.data * 2).astype(np.int8)
+        return csr_array((halves, self.matrix.indices, self.matrix.indptr), self.matrix.shape).T.tocsr()
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -78,6 +84,10 @@ class History(NamedTuple):
     stars: np.ndarray
     times: np.ndarray | None = None
     row: int = -1
+
+
+def in_range(stars: np.ndarray) -> np.ndarray:
+    return np.minimum(np.maximum(stars, LOWEST), HIGHEST)
 
 
 def preference(stars: np.ndarray, neutral: float = 2.0) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 SECONDS_A_DAY = 86400
-FLOOR = 0.5
-SPAN = 20.0
+FLOOR = 0.3
+SPAN = 10.0
 
 
 def recency_weights(times: np.ndarray) -> np.ndarray:

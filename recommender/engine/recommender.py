@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.catalogue import Catalogue, positions
-from recommender.engine.methods import DEFAULT
+from recommender.engine.methods import DEFAULT, SERVED
 from recommender.engine.methods.protocol import Terms
 from recommender.engine.model import Model
 from recommender.engine.ranking import top_n
-from recommender.engine.ratings import HIGHEST, LOWEST, MEAN_OF_NOTHING, History, Profile, liked
+from recommender.engine.ratings import MEAN_OF_NOTHING, History, Profile, in_range, liked
 
 MOST_REASONS = 3
 
@@ -63,7 +63,8 @@ class Recommender:
 
     def describe(self, profile: Profile, film_ids: np.ndarray, algorithm: str = DEFAULT) -> list[Pick]:
         """Add stars, and as reasons the liked films that raised each score most."""
-        stars = np.clip(self.predict(profile, film_ids, algorithm), LOWEST, HIGHEST)
+        stars = self.predict(profile, film_ids, algorithm)
+        stars = in_range(stars) if algorithm in SERVED else stars
         terms = self.terms(profile, film_ids, algorithm)
         gains = terms.weights * (terms.inputs * liked(profile.stars))[:, None]
         strongest = np.argsort(-gains, axis=0, kind="stable")[:MOST_REASONS].T
@@ -78,7 +79,7 @@ class Recommender:
         stars = np.full(len(columns), (profile.stars.sum() + 5 * MEAN_OF_NOTHING) / (len(profile.stars) + 5))
         method = self.model.methods[algorithm]
         stars[columns >= 0] = method.stars(self._history(profile), columns[columns >= 0])
-        return np.clip(stars, LOWEST, HIGHEST)
+        return stars
 
     def terms(self, profile: Profile, film_ids: np.ndarray, algorithm: str = DEFAULT) -> Terms:
         """The films' scores taken apart, with a row for each rating in the profile."""

@@ -9,7 +9,8 @@ from recommender.engine.methods.best_match import BestMatch
 from recommender.engine.recommender import Recommender
 from recommender.engine.sparse import divide
 
-FAME_POWER = 0.25
+FAME_POWER = 0.35
+SERIES_BONUS = 0.7
 HALF_TRUST_RATINGS = 8
 YEARS_APART = 15
 
@@ -26,7 +27,8 @@ def similar_films(recommender: Recommender, film_id: int, n: int) -> np.ndarray:
     linked = divide(linked, linked.max())
     kinship = _kinship(catalogue, film)
     known = np.log1p(counts + 1) / np.log1p(counts.max() + 1)
-    scores = trust * linked * (0.3 + kinship) + (1 - trust) * kinship * (0.5 + 0.5 * known)
+    scores = trust * linked * (0.15 + kinship) + (1 - trust) * kinship * (0.5 + 0.5 * known)
+    scores += SERIES_BONUS * _in_series(catalogue, film) * kinship * np.sqrt(known)
     return recommender.best(scores, catalogue.listed & (catalogue.ids != film_id), n)
 
 
@@ -34,6 +36,12 @@ def _learned_weights(recommender: Recommender, film_id: int) -> np.ndarray:
     similarity = cast(BestMatch, recommender.model.methods["best-match"]).similarity
     column = positions(recommender.model.film_ids, [film_id])
     return recommender.per_film(np.maximum(similarity[column[column >= 0]].sum(axis=0), 0))
+
+
+def _in_series(catalogue: Catalogue, film: int) -> np.ndarray:
+    """Titles that begin alike: "Toy Story" and "Toy Story 2", "The Matrix" and "The Matrix Reloaded"."""
+    (first, second), (firsts, seconds) = catalogue.openings[film], catalogue.openings.T
+    return (firsts == first) & (first != 0) & ((seconds == second) | (seconds == 0) | (second == 0))
 
 
 def _kinship(catalogue: Catalogue, film: int) -> np.ndarray:

@@ -8,16 +8,15 @@ import numpy as np
 from scipy.linalg.lapack import spotrf, spotri
 from scipy.sparse import csr_array
 
-from recommender.engine.cosine import sparse_neighbours, unit_columns
+from recommender.engine.cosine import Division, tail_neighbours, unit_columns
 from recommender.engine.gram import gram_triangle, mirror
 from recommender.engine.pruning import strongest
 from recommender.engine.ratings import Ratings, preference
 from recommender.engine.sparse import per_cell, placed, row_lengths, with_values
 
-LEAST_RATINGS = 3
 ACTIVITY_POWER = -0.4
-RIDGE = 120.0
-RIDGE_SHARE = 0.8
+RIDGE = 100.0
+RIDGE_SHARE = 0.7
 KEPT_WEIGHTS = 300
 
 TAIL_NEIGHBOURS = 30
@@ -28,11 +27,8 @@ TAIL_SCALE = 0.02
 def fit_similarity(ratings: Ratings, solve_cap: int) -> csr_array:
     """B as films × films. The solve is cubic, so only the `solve_cap` most rated films are in it."""
     x = _weighted_preferences(ratings.matrix)
-    counts = ratings.film_counts
-    by_count = np.argsort(-counts, kind="stable")
-    solved = min(solve_cap, np.count_nonzero(counts >= LEAST_RATINGS))
-    head, tail = np.sort(by_count[:solved]), by_count[solved : np.count_nonzero(counts)]
-    weights = placed(_solve(x[:, head]), head, head, len(counts))
+    head, tail = Division.of(ratings.film_counts, solve_cap)
+    weights = placed(_solve(x[:, head]), head, head, x.shape[1])
     return weights + _tail_weights(x, tail) if len(tail) else weights
 
 
@@ -64,7 +60,5 @@ def _invert_in_place(square: np.ndarray) -> None:
 
 def _tail_weights(x: csr_array, tail: np.ndarray) -> csr_array:
     """Films outside the solve lead to their cosine neighbours, and those lead back to them."""
-    films = x.shape[1]
-    nearest = sparse_neighbours(unit_columns(x, TAIL_SHRINK), tail, TAIL_NEIGHBOURS)
-    outward = placed(nearest, tail, np.arange(films), films)
+    outward = tail_neighbours(unit_columns(x, TAIL_SHRINK), tail, TAIL_NEIGHBOURS)
     return outward.maximum(outward.T) * np.float32(TAIL_SCALE)

@@ -40,6 +40,16 @@ def row_span(matrix: csr_array, span: slice) -> csr_array:
     return csr_array((matrix.data[cells], matrix.indices[cells], starts - starts[0]), shape)
 
 
+def weighted_rows(matrix: csr_array, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Σ weight × row, as a dense vector."""
+    return weights @ matrix[rows]
+
+
+def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The dense rows × columns part of a matrix."""
+    return matrix[rows][:, columns].toarray()
+
+
 def placed(part: csr_array, rows: np.ndarray, columns: np.ndarray, size: int) -> csr_array:
     """A square matrix of `size`, with `part` spread over the given rows and columns."""
     cells = part.tocoo()

@@ -4,7 +4,7 @@ Arrays are named after their class and field, so a part that several methods hol
 """
 
 from collections.abc import Mapping
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
@@ -17,7 +17,7 @@ _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 def flatten(part: object) -> dict[str, np.ndarray]:
     arrays: dict[str, np.ndarray] = {}
-    for field, kind in get_type_hints(type(part)).items():
+    for field, kind in _field_types(type(part)).items():
         name, value = f"{type(part).__name__}.{field}", getattr(part, field)
         if is_dataclass(kind):
             arrays |= flatten(value)
@@ -31,7 +31,7 @@ def flatten(part: object) -> dict[str, np.ndarray]:
 def restore(part_type: type[Part], arrays: Mapping[str, np.ndarray]) -> Part:
     """Arrays are used as they are, so memory-mapped ones stay shared between processes."""
     values: dict[str, Any] = {}
-    for field, kind in get_type_hints(part_type).items():
+    for field, kind in _field_types(part_type).items():
         name = f"{part_type.__name__}.{field}"
         if isinstance(kind, type) and is_dataclass(kind):
             values[field] = restore(kind, arrays)
@@ -41,3 +41,8 @@ def restore(part_type: type[Part], arrays: Mapping[str, np.ndarray]) -> Part:
         else:
             values[field] = arrays[name] if kind is np.ndarray else arrays[name].item()
     return part_type(**values)
+
+
+def _field_types(part_type: Any) -> dict[str, Any]:
+    hints = get_type_hints(part_type)
+    return {field.name: hints[field.name] for field in fields(part_type)}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
+from recommender.engine.catalogue import Catalogue
 from recommender.engine.sparse import divide, row_lengths, row_span
 from recommender.engine.threads import CORES, in_threads, spans_by_weight
 
@@ -27,7 +28,7 @@ class Habits(NamedTuple):
 def find_habits(rated: csr_array, rated_by: csr_array) -> Habits:
     """A randomised SVD of the users × films pattern (given with its transpose), scaled by 1/√count."""
     user_scale, film_scale = (
-        (1 / np.sqrt(row_lengths(side))).astype(np.float32)[:, None] for side in (rated, rated_by)
+        divide(1, np.sqrt(row_lengths(side))).astype(np.float32)[:, None] for side in (rated, rated_by)
     )
     films = np.random.default_rng(0).standard_normal((rated.shape[1], RANK + OVERSAMPLING), np.float32)
     for _ in range(POWER_STEPS):
@@ -45,6 +46,13 @@ def features(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.column_stack([directions, np.log1p(counts), np.ones(len(counts))]).astype(np.float32)
 
 
+def film_traits(catalogue: Catalogue) -> np.ndarray:
+    """Genres and age: all that there is to go on for a film with few ratings."""
+    is_dated = catalogue.years > 0
+    age = np.log1p(catalogue.years.max(initial=0) - catalogue.years) * is_dated
+    return np.column_stack([catalogue.common_genres(), age, is_dated]).astype(np.float32)
+
+
 def _whitening(tall: np.ndarray) -> np.ndarray:
     """The matrix that makes `tall`'s columns orthonormal, strongest first. Empty directions become 0."""
     precise = tall.astype(np.float64)
@@ -54,5 +62,7 @@ def _whitening(tall: np.ndarray) -> np.ndarray:
 
 
 def _product(sparse: csr_array, dense: np.ndarray) -> np.ndarray:
-    blocks = spans_by_weight(row_lengths(sparse), max(sparse.nnz / CORES + 1, 200_000))
+    if sparse.nnz < 200_000:
+        return sparse @ dense
+    blocks = spans_by_weight(row_lengths(sparse), sparse.nnz / CORES + 1)
     return np.concatenate(in_threads(lambda span: row_span(sparse, span) @ dense, blocks))

@@ -1,20 +1,11 @@
 """What the commands that run the site have in common."""
 
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import ArgumentParser
 
 from django.conf import settings
 
+from recommender.management.base import whole_number
 from recommender.services.errors import Refusal
-
-
-def whole_number(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not text.isdecimal() or not least <= int(text) <= most:
-            raise ArgumentTypeError(f"must be a whole number from {least} to {most}, not {text!r}")
-        return int(text)
-
-    return read
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:

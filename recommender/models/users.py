@@ -6,6 +6,14 @@ from django.db.models.functions import Lower
 
 from recommender.models.fields import new_stamp
 
+ALGORITHMS = {
+    "best-match": "Best match",
+    "user-knn": "People like you",
+    "item-knn": "Films like yours",
+    "textbook-pearson": "Classic Pearson",
+    "popular": "Popular",
+}
+
 
 class UserManager(auth.UserManager["User"]):
     def members(self) -> models.QuerySet["User"]:
@@ -27,6 +35,7 @@ class User(auth.AbstractUser):
         "Dataset", models.CASCADE, null=True, blank=True, related_name="raters", verbose_name="data set"
     )
     outside_id = models.CharField(max_length=100, blank=True)
+    algorithm = models.CharField(max_length=20, choices=ALGORITHMS, default="best-match")
 
     objects: ClassVar[UserManager] = UserManager()
 

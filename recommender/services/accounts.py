@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
 from recommender.models import Invitation, Rating, User
+from recommender.models.users import ALGORITHMS
 from recommender.services import changes, throttles
 from recommender.services.errors import Refusal
 
@@ -78,6 +79,13 @@ def set_email(user: User, email: str) -> None:
     user.save(update_fields=["email"])
 
 
+def choose_algorithm(user: User, algorithm: str) -> None:
+    if algorithm not in ALGORITHMS:
+        raise Refusal(f"Choose one of {', '.join(ALGORITHMS)}.", field="algorithm")
+    user.algorithm = algorithm
+    user.save(update_fields=["algorithm"])
+
+
 def reset_path(user: User) -> str:
     """A link that sets a new password once, for staff to hand out."""
     uid = urlsafe_base64_encode(str(user.pk).encode())
@@ -95,6 +103,7 @@ def delete_users(users: QuerySet[User]) -> None:
 
 def find_user(name: str) -> User:
     """By username, by a data set's user id, or as `data set:id`."""
+    name = "".join(c if c.isprintable() else "?" for c in name)
     raters = User.objects.filter(dataset__ready=True).select_related("dataset")
     dataset, _, outside_id = name.partition(":")
     found = list(raters.filter(dataset__name=dataset, outside_id=outside_id)) if outside_id else []

@@ -12,6 +12,7 @@ from recommender.engine.evaluation import Experiment, Result
 from recommender.engine.ratings import ROW
 from recommender.engine.splits import SPLITS
 from recommender.formats.movielens import read_film_file, read_rating_file
+from recommender.formats.titles import search_key
 from recommender.services import training_data
 from recommender.services.errors import Refusal
 
@@ -27,7 +28,9 @@ class NamedExperiment:
     def write_predictions(self, result: Result, path: Path) -> None:
         test = self.experiment.test
         rows = zip(test["user"].tolist(), test["film"].tolist(), result.predictions.tolist(), strict=True)
-        named = ((self.users.get(user, user), self.films.get(film, film), stars) for user, film, stars in rows)
+        named = (
+            (self.users.get(user, user), self.films.get(film, film), stars) for user, film, stars in rows
+        )
         _write(path, ["user", "movie", "prediction"], named)
 
     def write_lists(self, result: Result, path: Path) -> None:
@@ -93,7 +96,7 @@ class _Reader:
             raise Refusal(f"{movies.name} lists none of the rated films. Is it from another data set?")
         for record in records:
             film = self.films.setdefault(record.outside_id, len(self.films))
-            facts[film] = FilmFacts(film, record.year, record.genres)
+            facts[film] = FilmFacts(film, record.year, record.genres, plain_title=search_key(record.title))
         return list(facts.values())
 
     def named(self, experiment: Experiment) -> NamedExperiment:

@@ -7,7 +7,6 @@ import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
-from recommender.engine.methods import DEFAULT
 from recommender.engine.ratings import HIGHEST, LOWEST
 from recommender.engine.similar import similar_films
 from recommender.models import Film, User
@@ -27,10 +26,10 @@ class TopList(TypedDict):
 
 
 def top_list(
-    user: User, n: int = USUAL_LENGTH, *, algorithm: str = DEFAULT, stamps: Stamps | None = None
+    user: User, n: int = USUAL_LENGTH, *, algorithm: str | None = None, stamps: Stamps | None = None
 ) -> TopList:
     """Pass `stamps` only if they were read during this request, after any write."""
-    stamps = stamps or changes.stamps_for(user)
+    stamps, algorithm = stamps or changes.stamps_for(user), algorithm or user.algorithm
     served, length = serving.current(stamps), max(n, USUAL_LENGTH)
     key = f"top:{user.pk}:{stamps.user}:{served.build_key}:{stamps.catalogue}:{algorithm}:{length}"
     results = list_cache.read(key)
@@ -55,7 +54,7 @@ def active_member_ids() -> list[int]:
 
 
 def predicted_stars(user: User, film: Film) -> float:
-    (stars,) = serving.current().recommender.predict(profile_of(user), np.array([film.pk]))
+    (stars,) = serving.current().recommender.predict(profile_of(user), np.array([film.pk]), user.algorithm)
     return float(np.clip(stars, LOWEST, HIGHEST))
 
 

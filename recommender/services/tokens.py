@@ -6,7 +6,7 @@ from recommender.models import ApiToken, SiteState, Stamp, User
 from recommender.services.accounts import digest, new_secret
 from recommender.services.changes import Stamps
 
-_USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id"]
+_USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id", "algorithm"]
 # Every API call runs this, and the ORM takes several times longer to write it than the database to answer.
 _LOOK_UP = f"""
     SELECT {", ".join(f"u.{field}" for field in _USER_FIELDS)},

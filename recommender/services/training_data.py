@@ -14,10 +14,10 @@ USERS_A_QUERY = 2000
 
 
 def read_catalogue() -> Catalogue:
-    rows = Film.objects.loaded().values_list("pk", "year", "genres", "rating_count", "status")
+    rows = Film.objects.loaded().values_list("pk", "year", "genres", "rating_count", "status", "search_keys")
     return Catalogue.of(
-        FilmFacts(pk, year, genres, count, status == Film.Status.LISTED)
-        for pk, year, genres, count, status in rows.iterator()
+        FilmFacts(pk, year, genres, count, status == Film.Status.LISTED, keys[0] if keys else "")
+        for pk, year, genres, count, status, keys in rows.iterator()
     )
 
 

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from recommender.models import Film
 from recommender.models.ratings import HALF_STARS
-from recommender.services import ratings, undo
+from recommender.services import accounts, ratings, undo
 from recommender.services.errors import Refusal
 from recommender.web.requests import film_for, member, next_page
 
@@ -68,3 +68,8 @@ def skip(request: HttpRequest, film_id: int) -> None:
     """Not having seen a film is no reason not to recommend it, so only the session remembers."""
     skipped = [*request.session.get("skipped", []), film_for(request, film_id).pk]
     request.session["skipped"] = skipped[-MOST_SKIPS_KEPT:]
+
+
+@action
+def choose_method(request: HttpRequest) -> None:
+    accounts.choose_algorithm(member(request), request.POST.get("algorithm", ""))

@@ -1,16 +1,18 @@
 """Browsing, and a film's own page."""
 
 from django import forms
+from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from recommender.models import Film
 from recommender.models.films import LAST_YEAR
-from recommender.services import browsing, recommendations
+from recommender.services import browsing, explanations, recommendations
 from recommender.web import charts, tiles
+from recommender.web.methods import ABOUT
 from recommender.web.paging import page_of
-from recommender.web.requests import film_for, viewer
+from recommender.web.requests import film_for, member, viewer
 
 
 class SearchForm(forms.Form):
@@ -46,3 +48,11 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
         "bars": charts.spread_bars(spread) if spread else None,
     }
     return render(request, "film.html", context)
+
+
+@require_safe
+@login_required
+def why(request: HttpRequest, film_id: int) -> HttpResponse:
+    film, user = film_for(request, film_id), member(request)
+    context = {"film": film, "why": explanations.explain(user, film), "about": ABOUT[user.algorithm]}
+    return render(request, "why.html", context)

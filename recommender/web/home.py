@@ -6,8 +6,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from recommender.models import Film
+from recommender.models.users import ALGORITHMS
 from recommender.services import browsing, recommendations, serving
 from recommender.web import tiles
+from recommender.web.methods import ABOUT
 from recommender.web.requests import member
 
 RATINGS_TO_START = 5
@@ -42,7 +44,12 @@ def welcome(request: HttpRequest) -> HttpResponse:
 def for_you(request: HttpRequest) -> HttpResponse:
     user = member(request)
     shown = tiles.recommended_tiles(request, recommendations.top_list(user)["results"])
-    context = {"tiles": shown, "here": tiles.here_holding(request, shown)}
+    context = {
+        "tiles": shown,
+        "here": tiles.here_holding(request, shown),
+        "methods": ALGORITHMS,
+        "about": ABOUT[user.algorithm],
+    }
     return render(
         request, "for_you.html", context | {"rated": user.ratings.count(), "goal": RATINGS_TO_START}
     )

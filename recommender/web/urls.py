@@ -1,14 +1,17 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from recommender.web import account, actions, films, home, my_films
+from recommender.web import account, actions, films, home, how_it_works, my_films
 
 urlpatterns = [
     path("", home.landing, name="home"),
     path("welcome/", home.welcome, name="welcome"),
     path("for-you/", home.for_you, name="for-you"),
+    path("for-you/method/", actions.choose_method, name="choose-method"),
+    path("how-it-works/", how_it_works.how_it_works, name="how-it-works"),
     path("films/", films.browse, name="browse"),
     path("films/<int:film_id>/", films.detail, name="film"),
+    path("films/<int:film_id>/why/", films.why, name="why"),
     path("films/<int:film_id>/rate/", actions.rate, name="rate"),
     path("films/<int:film_id>/skip/", actions.skip, name="skip"),
     path("films/<int:film_id>/undo/<checkpoint>/", actions.go_back, name="undo"),

@@ -5,7 +5,7 @@ import numpy as np
 
 from recommender.engine.biases import Biases
 from recommender.engine.methods.protocol import Options, Terms
-from recommender.engine.ratings import History, Ratings
+from recommender.engine.ratings import History, Ratings, in_range
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Popular:
         return self.likes.copy()
 
     def stars(self, history: History, films: np.ndarray) -> np.ndarray:
-        return self.biases.expected(history, films)
+        return in_range(self.biases.baseline(history, films))
 
     def terms(self, history: History, films: np.ndarray) -> Terms:
         return Terms.plain(history.stars, np.zeros((len(history.films), len(films))), self.likes[films])

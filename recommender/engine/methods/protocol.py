@@ -11,6 +11,8 @@ from recommender.engine.ratings import History, Ratings
 @dataclass(frozen=True)
 class Options:
     solve_cap: int = 12_000  # The most films in one dense films × films matrix.
+    k: int | None = None  # Neighbours, in place of a method's own number.
+    subtract_bias: bool = False
 
 
 class Terms(NamedTuple):

@@ -1,25 +1,89 @@
 import json
+import sys
 from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
-from recommender.engine.methods import DEFAULT, METHODS
+from recommender.chain import write_chain
+from recommender.engine.methods import DEFAULT, DENSE, METHODS
+from recommender.engine.methods.protocol import Options
 from recommender.management.base import SiteCommand, positive
-from recommender.services import accounts, builds, recommendations, serving
+from recommender.management.methods import add_option_arguments, chosen_options
+from recommender.management.printing import as_table
+from recommender.models import User
+from recommender.services import accounts, builds, cards, lab, recommendations, serving
+from recommender.services.errors import Refusal
+from recommender.services.profiles import profile_of
+from recommender.services.recommendations import TopList
+
+WITH_A_CHAIN = ("textbook-pearson", *DENSE)
 
 
 class Command(SiteCommand):
-    help = "Print a user's top films."
+    help = "Print a user's top films. Without a user, keep asking for one."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("user", help="a username, or a data set's user id (196, or ml-100k:196)")
-        parser.add_argument("-n", type=positive, default=10, help="how many films")
+        parser.add_argument("user", nargs="?", help="A username, or a data set's user id (196, ml-100k:196).")
+        parser.add_argument("-n", type=positive, default=10, help="How many films.")
         parser.add_argument("--algorithm", choices=METHODS, default=DEFAULT)
-        parser.add_argument("--json", action="store_true", help="print the API's JSON")
+        add_option_arguments(parser)
+        parser.add_argument("--chain", type=Path, metavar="OUT.html", help="Also write out the matrices.")
+        parser.add_argument("--json", action="store_true", help="Print the API's JSON.")
 
-    def handle(self, **options: Any) -> None:
-        user = accounts.find_user(options["user"])
-        if not builds.published():
-            builds.rebuild()
+    def handle(self, *args: Any, user: str | None, algorithm: str, chain: Path | None, **given: Any) -> None:
+        options = chosen_options([algorithm], given["k"], given["subtract_bias"])
+        if chain and (user is None or algorithm not in WITH_A_CHAIN):
+            raise Refusal(f"--chain needs a user, and an --algorithm out of {', '.join(WITH_A_CHAIN)}.")
+        if chain:
+            lab.check_site_size()
+        users = self.ask_for_users() if user is None else [accounts.find_user(user)]
+        top_for = self.prepare(algorithm, options, given["n"], afresh=bool(chain))
+        for person in users:
+            top = top_for(person)
+            if chain:
+                matrices = lab.chain_for(
+                    person, algorithm, options, [p["movie"]["id"] for p in top["results"]]
+                )
+                write_chain(matrices, chain, title=f"{algorithm}, for {user}")
+            self.stdout.write(json.dumps(top) if given["json"] else _as_text(top))
+            self.stdout.flush()
+
+    def prepare(self, algorithm: str, options: Options, n: int, *, afresh: bool) -> Callable[[User], TopList]:
+        if afresh or algorithm in DENSE or options.k:
+            recommender = lab.fit(algorithm, options)
+            return lambda user: {
+                "model_version": None,
+                "results": cards.recommendations_from(recommender.recommend(profile_of(user), n, algorithm)),
+            }
+        if not builds.published() or builds.is_due():
+            self.stderr.write("Building the model…", style_func=str)
+            builds.rebuild(only_if_changed=True)
         serving.warm_up()
-        top = recommendations.top_list(user, options["n"], algorithm=options["algorithm"])
-        self.stdout.write(json.dumps(top))
+        return lambda user: recommendations.top_list(user, n, algorithm=algorithm)
+
+    def ask_for_users(self) -> Iterator[User]:
+        while True:
+            self.stderr.write("User (0 to quit): ", style_func=str, ending="")
+            self.stderr.flush()
+            line = sys.stdin.readline()
+            if not line or line.strip() == "0":
+                return
+            try:
+                if line.strip():
+                    yield accounts.find_user(line.strip())
+            except Refusal as refusal:
+                self.stderr.write(str(refusal))
+
+
+def _as_text(top: TopList) -> str:
+    rows = [
+        [
+            f"{rank}.",
+            "{title} ({year})".format(**pick["movie"]) if pick["movie"]["year"] else pick["movie"]["title"],
+            f"★ {pick['predicted_rating']:.1f}",
+            f"because you liked {pick['because'][0]['title']}" if pick["because"] else "",
+        ]
+        for rank, pick in enumerate(top["results"], 1)
+    ]
+    return as_table(rows, left=(1, 3)) or "There are no films to recommend."

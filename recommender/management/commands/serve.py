@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from recommender.embedded import BackgroundProcess
 from recommender.management import running
-from recommender.management.base import BriefCommand, require_migrated
+from recommender.management.base import BriefCommand, require_migrated, whole_number
 from recommender.services import health, serving
 from recsite import environment, server
 
@@ -28,7 +28,7 @@ class Command(BriefCommand):
         running.add_address_arguments(parser)
         parser.add_argument(
             "--workers",
-            type=running.whole_number(1, 256),
+            type=whole_number(1, 256),
             help=f"Web processes (default: 1 on SQLite, else one a core, up to {MOST_DEFAULT_WORKERS}).",
         )
 

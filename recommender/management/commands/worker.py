@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from recommender.management import running
-from recommender.management.base import BriefCommand
+from recommender.management.base import BriefCommand, whole_number
 from recommender.services.errors import Refusal
 from recsite.celery import QUEUES, app
 
@@ -14,7 +14,7 @@ class Command(BriefCommand):
         parser.add_argument("--queues", default=",".join(QUEUES), help="Default: %(default)s.")
         parser.add_argument(
             "--concurrency",
-            type=running.whole_number(1, 256),
+            type=whole_number(1, 256),
             default=len(QUEUES),
             help="Processes (default: %(default)s, which leaves one free during an import and a rebuild).",
         )

@@ -58,3 +58,12 @@ document.addEventListener("error", (event) => {
 
 document.addEventListener("htmx:afterSettle", makeStarsOneStop);
 makeStarsOneStop();
+
+// A wide matrix that is redrawn stays scrolled to where the reader was.
+let scrolls = [];
+document.addEventListener("htmx:beforeSwap", () => {
+  scrolls = [...document.querySelectorAll(".scroller")].map((box) => [box.id, box.scrollLeft, box.scrollTop]);
+});
+document.addEventListener("htmx:afterSwap", () => {
+  for (const [id, left, top] of scrolls) document.getElementById(id)?.scrollTo(left, top);
+});

@@ -1,0 +1,26 @@
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from importlib import import_module
+
+import django
+
+from benchmarks import report
+from devtools.processes import clean_environment
+
+PARTS = ("accuracy", "speed", "load", "scale")
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks")
+    parser.add_argument("parts", nargs="+", choices=PARTS)
+    with tempfile.TemporaryDirectory() as folder:
+        environment = clean_environment()  # Never the developer's own site.
+        os.environ.clear()
+        os.environ.update(environment, RECSITE_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="recsite.settings")
+        django.setup()
+        print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+        for part in parser.parse_args().parts:
+            import_module(f"benchmarks.{part}").run()
+    sys.exit(f"\nTargets missed: {len(report.missed)}." if report.missed else 0)

@@ -1,0 +1,101 @@
+"""Accuracy on the reference splits, beside the peers'."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks import movielens, peers, trials
+from benchmarks.report import at_least, at_most, table
+from recommender.engine.evaluation import Experiment, evaluate
+from recommender.engine.methods import SERVED
+
+SETS = list(movielens.FILES)
+CHART = Path("docs/images/accuracy.svg")
+MEASURES = {"ndcg": ("nDCG@10", "{:.3f}"), "rmse": ("RMSE", "{:.3f}"), "disliked": ("Disliked", "{:.1%}")}
+# For each set in turn, as far as they go.
+TARGETS = {
+    ("best-match", "ndcg"): (0.409, 0.320, 0.386),
+    ("best-match", "rmse"): (0.883, 0.820, 0.833),
+    ("best-match", "disliked"): (0.052, 0.035, 0.03),
+    ("user-knn", "ndcg"): (0.36,),
+    ("user-knn", "rmse"): (0.93,),
+    ("item-knn", "ndcg"): (0.34,),
+    ("item-knn", "rmse"): (0.92,),
+}
+Figures = dict[str, float]
+
+
+def run() -> None:
+    results = [_measure(name) for name in SETS]
+    for measure, (heading, _) in MEASURES.items():
+        methods = [method for method, figures in results[0].items() if measure in figures]
+        table([heading, *SETS], ([method, *_cells(results, method, measure)] for method in methods))
+    _draw(results[0])
+    table(["Trial of best-match", "Result"], _trials(results))
+
+
+def _measure(name: str) -> dict[str, Figures]:
+    splits = movielens.reference_splits(name)
+    results = {algorithm: _ours(splits, algorithm) for algorithm in SERVED}
+    results["best-match, with genres"] = _ours(movielens.reference_splits(name, genres=True), "best-match")
+    settings = peers.tuned_als(movielens.hashed_split(name, salt=1))
+    ndcg, fit_seconds = np.mean([peers.als_ndcg(split, settings) for split in splits], axis=0)
+    results["implicit ALS, tuned"] = {"ndcg": ndcg, "fit_seconds": fit_seconds}
+    for peer in ["KNNBaseline"] + ["SVD++"] * (name == "ml-100k"):  # SVD++ takes many minutes on the others.
+        rmse, fit_seconds = np.mean([peers.surprise_rmse(split, peer) for split in splits], axis=0)
+        results[f"Surprise {peer}"] = {"rmse": rmse, "fit_seconds": fit_seconds}
+    return results
+
+
+def _ours(splits: list[Experiment], algorithm: str) -> Figures:
+    folds = [evaluate(split, algorithm).figures for split in splits]
+    return {name: float(np.mean([fold[name] for fold in folds])) for name in (*MEASURES, "fit_seconds")}
+
+
+def _cells(results: list[dict[str, Figures]], method: str, measure: str) -> Iterator[str]:
+    style, targets = MEASURES[measure][1], TARGETS.get((method, measure), ())
+    for place, result in enumerate(results):
+        if method not in result:
+            yield "not run"
+        elif place < len(targets):
+            yield (at_least if measure == "ndcg" else at_most)(result[method][measure], targets[place], style)
+        else:
+            yield style.format(result[method][measure])
+
+
+def _trials(results: list[dict[str, Figures]]) -> Iterator[list[str]]:
+    floors = {1: 0.95, 3: 1.05, 5: 1.15, 10: 1.3}
+    gains = trials.newcomer_gains(movielens.whole("ml-1m")[0], tuple(floors), seed=0)
+    for (revealed, floor), gain in zip(floors.items(), gains, strict=True):
+        yield [f"Newcomers on ml-1m, {revealed} revealed: nDCG against `popular`", at_least(gain, floor)]
+    for name in SETS[:2]:
+        recent, even = trials.with_and_without_recency(movielens.split_by_time(name, seed=0))
+        yield [f"By time on {name}: nDCG with recency (and without)", at_least(recent, even, "{:.3f}")]
+    cost = max(result["best-match"]["ndcg"] - result["best-match, with genres"]["ndcg"] for result in results)
+    yield ["nDCG lost to genres, on the worst set", at_most(cost, 0.002, "{:.4f}")]
+    fewest = trials.fewest_in_genre(trials.fitted(movielens.whole("ml-latest-small")[0]), seed=0)
+    yield ["Five documentaries loved: fewest in the top 10", at_least(fewest.pop("Documentary"), 5, "{}")]
+    yield ["Five of any other genre loved: fewest in the top 10", at_least(min(fewest.values()), 7, "{}")]
+
+
+def _draw(results: dict[str, Figures]) -> None:
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    for panel, measure, better in zip(
+        figure.subplots(1, 2), ("ndcg", "rmse"), ("higher", "lower"), strict=True
+    ):
+        for method, figures in results.items():
+            if figures.get(measure, 1) < 1 and "genres" not in method:
+                point = (figures["fit_seconds"], figures[measure])
+                panel.plot(*point, "o", color="#b03f1c" if method in SERVED else "#1f6f9f")
+                panel.annotate(method, point, (0, 6), textcoords="offset points", ha="center", fontsize=9)
+        panel.set(
+            xscale="log",
+            xlabel="seconds to fit ml-100k",
+            ylabel=f"{MEASURES[measure][0]} ({better} is better)",
+        )
+        panel.margins(0.18)
+        panel.spines[["top", "right"]].set_visible(False)
+    CHART.parent.mkdir(exist_ok=True)
+    figure.savefig(CHART, metadata={"Date": None, "Creator": None})

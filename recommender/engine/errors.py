@@ -1,0 +1,2 @@
+class TooLarge(ValueError):
+    """Data past a method's stated limit."""

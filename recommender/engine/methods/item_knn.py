@@ -1,0 +1,46 @@
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.engine.biases import NEIGHBOUR_DAMPING, STAR_NEIGHBOURS, Biases
+from recommender.engine.cosine import Division, nearest_films
+from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.ratings import History, Ratings, in_range, own_preference, preference
+from recommender.engine.sparse import cells, weighted_rows, with_values
+
+NEIGHBOURS = 30
+
+
+@dataclass(frozen=True)
+class ItemKnn:
+    """Films like yours: score = Σ similarity × x over a film's nearest films."""
+
+    similarity: csr_array
+    residual_similarity: csr_array
+    biases: Biases
+
+    @classmethod
+    def fit(cls, ratings: Ratings, options: Options) -> Self:
+        biases, films = Biases.fit(ratings), Division.of(ratings.film_counts, options.solve_cap)
+        by_residuals = nearest_films(biases.residuals(ratings.matrix), films, STAR_NEIGHBOURS)
+        return cls(fit_neighbours(ratings, options), by_residuals, biases)
+
+    def scores(self, history: History) -> np.ndarray:
+        return weighted_rows(self.similarity, history.films, own_preference(history.stars))
+
+    def stars(self, history: History, films: np.ndarray) -> np.ndarray:
+        near = self.residual_similarity[films][:, history.films]
+        shift = (near @ self.biases.own_residuals(history)) / (near.sum(axis=1) + NEIGHBOUR_DAMPING)
+        return in_range(self.biases.baseline(history, films) + shift)
+
+    def terms(self, history: History, films: np.ndarray) -> Terms:
+        return Terms.plain(own_preference(history.stars), cells(self.similarity, history.films, films))
+
+
+def fit_neighbours(ratings: Ratings, options: Options) -> csr_array:
+    """Column j holds film j's neighbours, so that a person's scores are a sum of rows."""
+    x = with_values(ratings.matrix, preference(ratings.matrix.data))
+    films = Division.of(ratings.film_counts, options.solve_cap)
+    return nearest_films(x, films, options.k or NEIGHBOURS).T.tocsr()

@@ -1,0 +1,24 @@
+"""The arguments that choose a method's options, for `evaluate` and `recommend`."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import replace
+
+from recommender.engine.methods import TAKE_K, TAKE_SUBTRACT_BIAS
+from recommender.engine.methods.protocol import Options
+from recommender.management.base import positive
+from recommender.services import builds
+from recommender.services.errors import Refusal
+
+
+def add_option_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--k", type=positive, help="How many neighbours.")
+    parser.add_argument("--subtract-bias", action="store_true", help="Take each row's mean away first.")
+
+
+def chosen_options(algorithms: Sequence[str], k: int | None, subtract_bias: bool) -> Options:
+    """Refuses an option that would do nothing."""
+    for flag, given, takers in (("--k", k, TAKE_K), ("--subtract-bias", subtract_bias, TAKE_SUBTRACT_BIAS)):
+        if given and not set(algorithms) & set(takers):
+            raise Refusal(f"{flag} is for {', '.join(takers)}; not for {', '.join(algorithms)}.")
+    return replace(builds.engine_options(), k=k, subtract_bias=subtract_bias)

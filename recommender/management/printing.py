@@ -1,0 +1,13 @@
+from collections.abc import Sequence
+
+
+def as_table(rows: Sequence[Sequence[object]], *, left: Sequence[int] = (0,)) -> str:
+    """Aligned columns, to the right unless in `left`. Control characters never reach the terminal."""
+    texts = [["".join(c if c.isprintable() else " " for c in str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(widths[n]) if n in left else cell.rjust(widths[n]) for n, cell in enumerate(row)
+        ).rstrip()
+        for row in texts
+    )
