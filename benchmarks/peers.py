@@ -1,6 +1,7 @@
 """The specialist libraries, each used as its own documentation advises."""
 
 import time
+import warnings
 from itertools import product
 from typing import Any
 
@@ -29,7 +30,8 @@ def fit_als(matrix: csr_matrix, factors: float = 64, **settings: float) -> Any:
 
 
 def fit_cosine(matrix: csr_matrix, k: int) -> None:
-    CosineRecommender(k, num_threads=CORES).fit(matrix, show_progress=False)
+    with warnings.catch_warnings(action="ignore"):  # It warns about a matrix of its own making.
+        CosineRecommender(k, num_threads=CORES).fit(matrix, show_progress=False)
 
 
 def als_ndcg(experiment: Experiment, settings: Settings) -> tuple[float, float]:

@@ -27,7 +27,8 @@ SETTING_PREFIXES = (
 def clean_environment() -> dict[str, str]:
     """This process's environment, less whatever could lead to somebody's real site."""
     unwanted = (*SETTING_PREFIXES, "DJANGO_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+    is_wanted = {name: name == "RECSITE_TEST_DATA" or not name.startswith(unwanted) for name in os.environ}
+    return {name: value for name, value in os.environ.items() if is_wanted[name]}
 
 
 def free_port() -> int:

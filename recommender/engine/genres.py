@@ -17,7 +17,7 @@ STRONGEST = 12.0
 
 @dataclass(frozen=True)
 class GenreTaste:
-    """`genres` is films × genres, and `everyones` is q, each genre's share of all likes."""
+    """`genres` is genres × films, and `everyones` is q, each genre's share of all likes."""
 
     genres: np.ndarray
     everyones: np.ndarray
@@ -26,12 +26,12 @@ class GenreTaste:
     def fit(cls, ratings: Ratings) -> Self:
         genres = ratings.catalogue.common_genres()
         likes = ratings.film_likes + np.float32(0.01)  # A trace for every film keeps an empty site defined.
-        return cls(genres, np.clip(likes @ genres / max(likes.sum(), 0.01), 1e-4, 0.99))
+        return cls(genres.T.copy(), np.clip(likes @ genres / max(likes.sum(), 0.01), 1e-4, 0.99))
 
     def pulls(self, films: np.ndarray) -> np.ndarray:
         """For each genre, from 0 up: how strongly these films lean to it."""
         q, n = self.everyones, len(films)
-        p = (np.ones(n, np.float32) @ self.genres[films] + SMOOTHING * q) / (n + SMOOTHING)
+        p = (self.genres.take(films, axis=1).sum(axis=1) + SMOOTHING * q) / (n + SMOOTHING)
         excess = np.maximum(p - q, 0) / (1 - q)
         devotion = DEVOTION / (1 + (n / DEVOTION_FILMS) ** 3)
         return np.minimum(LEANING * excess * (p - q) / p + devotion * excess**DEVOTION_POWER, STRONGEST)

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array, vstack
 
 from recommender.engine.threads import in_threads, spans
 
-BLOCK_CELLS = 1 << 19
+BLOCK_CELLS = 1 << 20
+TINY = np.finfo(np.float32).tiny
 
 
 def strongest(
@@ -24,25 +25,40 @@ def strongest(
 
 
 def prune(block: np.ndarray, k: int, signed: bool = False) -> csr_array:
-    """`strongest`, for one block that is not empty."""
+    """`strongest`, for one block that is not empty. Of equals, the first are kept."""
     height, width = block.shape
-    strength = np.abs(block) if signed else block
-    # Finding the k-th value and comparing is several times quicker than argpartition.
-    kth = max(width - k, 0)
-    bar = np.maximum(np.partition(strength, kth, axis=1)[:, kth], np.finfo(np.float32).tiny)
-    cells = np.flatnonzero(strength >= bar[:, None])
-    edges = np.arange(height + 1) * width
+    strength, edges = np.abs(block) if signed else block, np.arange(height + 1) * width
+    cells = np.flatnonzero(strength >= _rough_bar(strength, k)[:, None])
     starts = cells.searchsorted(edges)
     if np.diff(starts).max() > k:
-        cells = _without_extra_ties(cells, strength.ravel()[cells] == bar[cells // width], starts, k)
+        cells = cells[_is_among_best(strength.ravel()[cells], starts, k)]
         starts = cells.searchsorted(edges)
     columns = (cells % width).astype(np.int32)
     return csr_array((block.ravel()[cells], columns, starts.astype(np.int32)), block.shape)
 
 
-def _without_extra_ties(cells: np.ndarray, is_tie: np.ndarray, starts: np.ndarray, k: int) -> np.ndarray:
-    """Where more than k reach a row's bar, drop the last of those that only equal it."""
+def _rough_bar(strength: np.ndarray, k: int) -> np.ndarray:
+    """For each row, a positive bar that its k best reach and few others do.
+
+    It is the k-th largest of the maxima of 4k groups. That beats a partition, which also crawls on zeros.
+    """
+    height, width = strength.shape
+    if width <= k:
+        return np.full(height, TINY)
+    groups = min(4 * k, width)
+    maxima = strength[:, : width - width % groups].reshape(height, -1, groups).max(axis=1)
+    return np.maximum(np.sort(maxima, axis=1)[:, -k], TINY)
+
+
+def _is_among_best(values: np.ndarray, starts: np.ndarray, k: int) -> np.ndarray:
+    """Which of the rows' candidates, laid end to end, are in their row's best k."""
     lengths = np.diff(starts)
-    ties_before = np.concatenate([[0], np.cumsum(is_tie)])
-    ties_after = np.repeat(ties_before[starts[1:]], lengths) - ties_before[1:]
-    return cells[~is_tie | (ties_after >= np.repeat(lengths - k, lengths))]
+    is_filled = np.arange(lengths.max()) < lengths[:, None]
+    padded = np.zeros(is_filled.shape, values.dtype)
+    padded[is_filled] = values
+    bar = np.sort(padded, axis=1)[:, -k, None]
+    is_best = padded >= bar
+    if (is_best & is_filled).sum(axis=1).max() > k:
+        is_tie = padded == bar
+        is_best &= ~is_tie | (np.cumsum(is_tie, axis=1) <= k - (padded > bar).sum(axis=1, keepdims=True))
+    return is_best[is_filled]

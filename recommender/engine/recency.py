@@ -14,6 +14,6 @@ def recency_weights(times: np.ndarray) -> np.ndarray:
     """
     days = times // SECONDS_A_DAY
     in_order = np.sort(days)
-    midway = (in_order.searchsorted(days, "left") + in_order.searchsorted(days, "right")) / 2
-    weights = FLOOR + np.exp((midway - len(days)) / SPAN)
+    twice_midway = in_order.searchsorted(days, "left") + in_order.searchsorted(days, "right")
+    weights = FLOOR + np.exp((twice_midway - 2 * len(days)) / (2 * SPAN))
     return (weights * (len(weights) / max(weights.sum(), FLOOR))).astype(np.float32)

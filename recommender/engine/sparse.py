@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.sparse._sparsetools import csc_matvec, csr_row_index
 
 
 def with_values(matrix: csr_array, values: np.ndarray) -> csr_array:
@@ -41,8 +42,19 @@ def row_span(matrix: csr_array, span: slice) -> csr_array:
 
 
 def weighted_rows(matrix: csr_array, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Σ weight × row, as a dense vector."""
-    return weights @ matrix[rows]
+    """`weights @ matrix[rows]`, for a float32 matrix and rows from 0 up.
+
+    Every list needs this, and scipy spends half its time on making matrix objects, so we call its kernels.
+    """
+    starts = np.zeros(len(rows) + 1, matrix.indptr.dtype)
+    np.add.accumulate(matrix.indptr[1:][rows] - matrix.indptr[rows], out=starts[1:])
+    columns, values = np.empty(starts[-1], starts.dtype), np.empty(starts[-1], np.float32)
+    csr_row_index(
+        len(rows), rows.astype(starts.dtype), matrix.indptr, matrix.indices, matrix.data, columns, values
+    )
+    total = np.zeros(matrix.shape[1], np.float32)
+    csc_matvec(len(total), len(rows), starts, columns, values, weights.astype(np.float32), total)
+    return total
 
 
 def cells(matrix: csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

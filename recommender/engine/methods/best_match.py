@@ -62,5 +62,5 @@ class BestMatch:
         else:
             pulls = self.taste.pulls(history.films[liked(history.stars)])
         discount = FAME_DISCOUNT * len(history.films) / (len(history.films) + FAME_RATINGS)
-        exponent = self.taste.genres[films] @ pulls - discount * self.fame[films]
+        exponent = pulls @ self.taste.genres[:, films] - discount * self.fame[films]
         return np.exp(np.minimum(exponent, LARGEST_EXPONENT))
