@@ -1,0 +1,82 @@
+"""The published figures that are quick enough to check on every change."""
+
+import numpy as np
+import pytest
+
+from benchmarks import movielens, trials
+from recommender.engine.evaluation import evaluate
+from recommender.engine.ratings import Profile
+from recommender.engine.similar import similar_films
+
+pytestmark = pytest.mark.usefixtures("real_data")
+
+
+def mean_figures(algorithm, **options):
+    folds = [evaluate(split, algorithm).figures for split in movielens.reference_splits("ml-100k", **options)]
+    return {name: np.mean([fold[name] for fold in folds]) for name in ("ndcg", "rmse", "disliked")}
+
+
+def test_best_match_on_ml_100k():
+    figures = mean_figures("best-match")
+    assert figures["ndcg"] >= 0.409
+    assert figures["rmse"] <= 0.883
+    assert figures["disliked"] <= 0.052
+    assert mean_figures("best-match", genres=True)["ndcg"] >= figures["ndcg"] - 0.002
+
+
+@pytest.mark.parametrize(("algorithm", "ndcg", "rmse"), [("user-knn", 0.36, 0.93), ("item-knn", 0.34, 0.92)])
+def test_neighbours_on_ml_100k(algorithm, ndcg, rmse):
+    figures = mean_figures(algorithm)
+    assert figures["ndcg"] >= ndcg
+    assert figures["rmse"] <= rmse
+
+
+def test_classic_pearson_on_ml_100k():
+    assert mean_figures("textbook-pearson")["ndcg"] == pytest.approx(0.3219, abs=0.0005)
+
+
+def test_recency_helps_on_a_split_by_time():
+    recent, even = trials.with_and_without_recency(movielens.split_by_time("ml-100k", seed=0))
+    assert recent > even
+
+
+def test_newcomers_beat_the_chart():
+    gains = trials.newcomer_gains(movielens.whole("ml-1m")[0], (1, 3, 5, 10), seed=0)
+    assert (np.array(gains) >= [0.95, 1.05, 1.15, 1.3]).all()
+
+
+class TestRealLists:
+    @pytest.fixture(scope="class")
+    def site(self, real_data):
+        ratings, titles = movielens.whole("ml-latest-small")
+        return trials.fitted(ratings), titles
+
+    def test_a_genre_that_is_loved_fills_the_list(self, site):
+        fewest = trials.fewest_in_genre(site[0], seed=0)
+        assert fewest.pop("Documentary") >= 5
+        assert min(fewest.values()) >= 7
+
+    def test_dislikes_alone_steer_away(self, site):
+        recommender, titles = site
+        disliked = ["Star Wars: Episode IV - A New Hope", "The Matrix", "Terminator 2: Judgment Day"]
+        is_science_fiction = recommender.catalogue.in_any_genre(["Sci-Fi"])
+        for stars in (0.5, 2, 2.5):
+            top = recommender.top(Profile.of({titles.index(title): stars for title in disliked}))
+            assert (len(top), is_science_fiction[top].sum()) == (10, 0)
+        assert is_science_fiction[recommender.top(Profile.of({}))].sum() >= 2
+
+    @pytest.mark.parametrize(
+        ("title", "kin"),
+        [
+            ("The Matrix", {"The Matrix Reloaded", "The Matrix Revolutions"}),
+            ("Spirited Away", {"Princess Mononoke", "My Neighbor Totoro"}),
+            ("Before Sunrise", {"Before Sunset", "Before Midnight"}),
+            ("Ip Man 3", {"Ip Man 2"}),  # One rating.
+            ("The Innocents", {"The Haunting"}),  # None.
+        ],
+    )
+    def test_similar_films_are_kin(self, site, title, kin):
+        recommender, titles = site
+        similar = {titles[film] for film in similar_films(recommender, titles.index(title), 10)}
+        assert kin <= similar
+        assert not similar & {title, "Forrest Gump", "The Shawshank Redemption", "Pulp Fiction"}

@@ -1,0 +1,79 @@
+"""The quick paths, against the plain formulas."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from recommender.engine import beliefs, table
+from recommender.engine.cosine import Division, nearest_films
+from recommender.engine.methods.protocol import Options
+from recommender.engine.pruning import prune
+from recommender.engine.ratings import Profile
+from recommender.engine.recency import recency_weights
+from recommender.engine.similarity import fit_similarity
+from tests.engine.support import fit, profile_in, random_table, ratings_from
+
+TABLE = random_table(200, 120)
+TABLE[:100] *= np.random.default_rng(0).random((100, 120)) < 0.08  # Light users take the sparse path.
+TABLE[np.arange(100), np.arange(100)] = 4
+
+
+def test_the_learned_weights():
+    counts = (TABLE > 0).sum(axis=1)
+    x = np.where(TABLE > 0, (TABLE - 2) / 3, 0)
+    gram = x.T @ (x * ((counts / counts.mean()) ** -0.4)[:, None])
+    inverse = np.linalg.inv(gram + np.diag(100 + 0.7 * gram.diagonal()))
+    expected = np.eye(120) - inverse / inverse.diagonal()
+    assert fit_similarity(ratings_from(TABLE), 1000).toarray() == pytest.approx(expected, abs=1e-6)
+
+
+def test_films_beyond_the_cap_lead_to_others_and_back():
+    ratings = ratings_from(TABLE)
+    weights, tail = fit_similarity(ratings, 50).toarray(), Division.of(ratings.film_counts, 50).tail
+    assert (weights[tail] > 0).any(axis=1).all()
+    assert (weights[:, tail] > 0).any(axis=0).all()
+    top = fit(ratings, "best-match", Options(solve_cap=50)).recommend(Profile.of({100 + tail[0]: 5}), 100)
+    assert sum(bool(pick.because) for pick in top) >= 20
+
+
+@pytest.mark.parametrize("cap", [1, 50, 1000])
+def test_cosine_neighbours_are_exact_whatever_the_cap(cap):
+    ratings, unit = ratings_from(TABLE), TABLE / np.linalg.norm(TABLE, axis=0)
+    cosines = unit.T @ unit - np.eye(120)
+    expected = np.where(cosines >= np.sort(cosines)[:, [-7]], cosines, 0)
+    found = nearest_films(ratings.matrix, Division.of(ratings.film_counts, cap), 7)
+    assert found.toarray() == pytest.approx(expected, abs=1e-5)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.integers(0, 999), st.integers(1, 90), st.integers(1, 12), st.sampled_from([2, 5, 1000]), st.booleans()
+)
+def test_pruning_keeps_the_first_k_strongest(seed, width, k, levels, signed):
+    block = np.random.default_rng(seed).integers(-levels, levels, (4, width)).astype(np.float32)
+    strength, expected = np.abs(block) if signed else block, np.zeros_like(block)
+    for row, best in enumerate(np.argsort(-strength, kind="stable")[:, :k]):
+        expected[row, best] = block[row, best] * (strength[row, best] > 0)
+    assert np.array_equal(prune(block, k, signed).toarray(), expected)
+
+
+@pytest.mark.parametrize("algorithm", ["user-knn", "textbook-pearson"])
+def test_reading_in_blocks_changes_nothing(algorithm, monkeypatch):
+    recommender, profile = fit(ratings_from(TABLE), algorithm), profile_in(TABLE, 150)
+    whole = recommender.recommend(profile, 10, algorithm)
+    monkeypatch.setattr(table, "BLOCK_RATINGS", 100)
+    for pick, expected in zip(recommender.recommend(profile, 10, algorithm), whole, strict=True):
+        assert pick == (expected.film_id, pytest.approx(expected.stars, abs=1e-4), expected.because)
+
+
+def test_inverting_many_matrices_at_once():
+    factors = np.random.default_rng(0).normal(size=(5, 21, 60)).astype(np.float32)
+    matrices = factors @ factors.mT
+    assert pytest.approx(np.linalg.inv(matrices), abs=1e-5) == beliefs.invert_all(matrices.T.copy()).T
+
+
+def test_ratings_of_one_day_have_no_order():
+    assert recency_weights(np.array([10, 5000, 80_000])) == pytest.approx([1, 1, 1])
+    older, same, newer = recency_weights(np.array([10, 5000, 90_000]))
+    assert older == same < newer
