@@ -11,7 +11,7 @@ SMOOTHING = 3
 LEANING = 0.8
 # A few films that all share a genre are a plain request for more of it, which co-ratings are too thin
 # to meet. The steep power keeps this out of mixed lists, and it fades once ratings can speak for themselves.
-DEVOTION, DEVOTION_POWER, DEVOTION_FILMS = 60.0, 6, 10
+DEVOTION, DEVOTION_POWER, DEVOTION_FILMS = 35.0, 6, 10
 STRONGEST = 12.0
 
 
@@ -33,5 +33,7 @@ class GenreTaste:
         q, n = self.everyones, len(films)
         p = (self.genres.take(films, axis=1).sum(axis=1) + SMOOTHING * q) / (n + SMOOTHING)
         excess = np.maximum(p - q, 0) / (1 - q)
-        devotion = DEVOTION / (1 + (n / DEVOTION_FILMS) ** 3)
+        devotion = np.sqrt(-np.log(q)) * (
+            DEVOTION / (1 + (n / DEVOTION_FILMS) ** 3)
+        )  # Rare genres need most.
         return np.minimum(LEANING * excess * (p - q) / p + devotion * excess**DEVOTION_POWER, STRONGEST)

@@ -90,9 +90,9 @@ def in_range(stars: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(stars, LOWEST), HIGHEST)
 
 
-def preference(stars: np.ndarray, neutral: float = 2.0) -> np.ndarray:
+def preference(stars: np.ndarray, neutral: float = 2.0, span: float = 3.0) -> np.ndarray:
     """X = (R − 2) / 3. Choosing to watch a film says something, so only the lowest stars count against."""
-    return (stars - np.float32(neutral)) / np.float32(3)
+    return (stars - np.float32(neutral)) / np.float32(span)
 
 
 def dislikes_everything(stars: np.ndarray) -> bool:

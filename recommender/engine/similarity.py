@@ -1,22 +1,27 @@
 """B, the learned sparse item-item similarity matrix: a variant of EASE (Steck 2019, arXiv:1905.03375).
 
 Column j of B is the ridge regression that best predicts film j's preferences from all other films'.
-One matrix inverse solves all those regressions at once.
+One matrix inverse solves all those regressions at once. Where co-ratings are few those weights are noisy, so
+they are averaged with a smooth version, made from the strongest patterns of taste alone.
 """
 
 import numpy as np
+from scipy.linalg.blas import sgemm
 from scipy.linalg.lapack import spotrf, spotri
 from scipy.sparse import csr_array
 
 from recommender.engine.cosine import Division, tail_neighbours, unit_columns
+from recommender.engine.directions import strongest_span
 from recommender.engine.gram import gram_triangle, mirror
 from recommender.engine.pruning import strongest
 from recommender.engine.ratings import Ratings, preference
 from recommender.engine.sparse import per_cell, placed, row_lengths, with_values
 
-ACTIVITY_POWER = -0.4
+NEUTRAL_STARS = 1.5
+ACTIVITY_POWER = -0.5
 RIDGE = 100.0
 RIDGE_SHARE = 0.7
+PATTERNS = 96
 KEPT_WEIGHTS = 300
 
 TAIL_NEIGHBOURS = 30
@@ -35,19 +40,41 @@ def fit_similarity(ratings: Ratings, solve_cap: int) -> csr_array:
 def _weighted_preferences(stars: csr_array) -> csr_array:
     """W^½ X, where W quietens the users who rate everything."""
     activity = row_lengths(stars) * (stars.shape[0] / max(stars.nnz, 1))
-    return with_values(stars, preference(stars.data) * per_cell(stars, activity ** (ACTIVITY_POWER / 2)))
+    return with_values(
+        stars,
+        preference(stars.data, NEUTRAL_STARS, 5 - NEUTRAL_STARS)
+        * per_cell(stars, activity ** (ACTIVITY_POWER / 2)),
+    )
 
 
 def _solve(x: csr_array) -> csr_array:
-    """P = (G + penalty)⁻¹ and B = −P / diag P, all in one array."""
+    """P = (G + penalty)⁻¹, in G's own array. B is the mean of −P / diag P and its smooth version."""
     if not x.shape[1]:
         return csr_array((0, 0), dtype=np.float32)
     square = gram_triangle(x)
-    np.fill_diagonal(square, square.diagonal() * (1 + RIDGE_SHARE) + RIDGE)
+    mirror(square)
+    penalty = RIDGE + RIDGE_SHARE * square.diagonal()
+    left, right = _smooth_weights(square, penalty)
+    np.fill_diagonal(square, square.diagonal() + penalty)
     _invert_in_place(square)
-    scale = -1 / square.diagonal()
+    square *= -0.5 / square.diagonal()
+    sgemm(0.5, right.T, left.T, beta=1.0, c=square.T, overwrite_c=True)
     np.fill_diagonal(square, 0)
-    return strongest(lambda span: square[span] * scale, x.shape[1:] * 2, KEPT_WEIGHTS, signed=True)
+    return strongest(square.__getitem__, x.shape[1:] * 2, KEPT_WEIGHTS, signed=True)
+
+
+def _smooth_weights(gram: np.ndarray, penalty: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two thin factors of (G + penalty)⁻¹ G, with all but its strongest eigenvectors faded out."""
+    root = np.sqrt(penalty)[:, None]
+
+    def times(columns: np.ndarray) -> np.ndarray:
+        return gram @ (columns / root) / root
+
+    span = strongest_span(times, len(gram), PATTERNS)
+    strengths, turn = np.linalg.eigh(span.T @ times(span))
+    strengths, vectors = strengths[::-1][:PATTERNS], span @ turn[:, ::-1][:, :PATTERNS]
+    fade = np.linspace(1, 0, PATTERNS, endpoint=False, dtype=np.float32)
+    return vectors * (fade * strengths / (1 + strengths)) / root, (vectors * root).T
 
 
 def _invert_in_place(square: np.ndarray) -> None:

@@ -9,12 +9,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.catalogue import Catalogue
+from recommender.engine.directions import strongest_span, whitening
 from recommender.engine.sparse import divide, row_lengths, row_span
 from recommender.engine.threads import CORES, in_threads, spans_by_weight
 
 RANK = 30
-OVERSAMPLING = 10
-POWER_STEPS = 4
 
 
 class Habits(NamedTuple):
@@ -30,13 +29,15 @@ def find_habits(rated: csr_array, rated_by: csr_array) -> Habits:
     user_scale, film_scale = (
         divide(1, np.sqrt(row_lengths(side))).astype(np.float32)[:, None] for side in (rated, rated_by)
     )
-    films = np.random.default_rng(0).standard_normal((rated.shape[1], RANK + OVERSAMPLING), np.float32)
-    for _ in range(POWER_STEPS):
-        users = user_scale * _product(rated, film_scale * films)
-        films = film_scale * _product(rated_by, user_scale * users)
-        films = films @ _whitening(films)
-    users = user_scale * _product(rated, film_scale * films)
-    turn = _whitening(users)[:, :RANK]
+
+    def to_users(films: np.ndarray) -> np.ndarray:
+        return user_scale * _product(rated, film_scale * films)
+
+    films = strongest_span(
+        lambda v: film_scale * _product(rated_by, user_scale * to_users(v)), rated.shape[1], RANK
+    )
+    users = to_users(films)
+    turn = whitening(users)[:, :RANK]
     return Habits(users @ turn, films @ divide(turn, np.linalg.norm(turn, axis=0)), film_scale * films @ turn)
 
 
@@ -51,14 +52,6 @@ def film_traits(catalogue: Catalogue) -> np.ndarray:
     is_dated = catalogue.years > 0
     age = np.log1p(catalogue.years.max(initial=0) - catalogue.years) * is_dated
     return np.column_stack([catalogue.common_genres(), age, is_dated]).astype(np.float32)
-
-
-def _whitening(tall: np.ndarray) -> np.ndarray:
-    """The matrix that makes `tall`'s columns orthonormal, strongest first. Empty directions become 0."""
-    precise = tall.astype(np.float64)
-    energy, directions = np.linalg.eigh(precise.T @ precise)
-    energy[energy < 1e-9 * energy[-1]] = 0
-    return divide(directions, np.sqrt(energy))[:, ::-1].astype(np.float32)
 
 
 def _product(sparse: csr_array, dense: np.ndarray) -> np.ndarray:

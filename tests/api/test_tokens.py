@@ -15,7 +15,11 @@ def me(token):
 def test_each_token_is_new_and_stored_hashed(ada):
     first, second = ask().json()["token"], ask("ADA").json()["token"]
     assert first != second
-    assert me(first).json() == me(second).json() == {"id": ada.pk, "username": "ada", "is_staff": False}
+    assert (
+        me(first).json()
+        == me(second).json()
+        == {"id": ada.pk, "username": "ada", "is_staff": False, "algorithm": "best-match"}
+    )
     assert first not in str(list(ApiToken.objects.values()))
 
 

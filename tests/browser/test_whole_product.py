@@ -6,6 +6,10 @@ from tests.browser import steps
 from tests.support.site import PASSWORD
 
 AUSTEN_AND_FORSTER = ["Sense and Sensibility", "A Room with a View", "Emma"]
+PERIOD_FILMS = {
+    *("Much Ado About Nothing", "Persuasion", "The Remains of the Day", "Jane Eyre", "Mrs. Brown"),
+    *("Shadowlands", "The Piano", "The English Patient", "Enchanted April", "The Age of Innocence"),
+}
 
 
 def test_rate_and_be_recommended(production_site, real_data, new_page):
@@ -37,9 +41,7 @@ def test_rate_and_be_recommended(production_site, real_data, new_page):
     assert len(steps.shown(page)) == 10
     assert len(set(steps.shown(page)) & set(chart)) <= 2
     assert sum(bool({"Drama", "Romance"} & set(film["genres"])) for film in films) >= 9
-    assert {"Much Ado About Nothing", "Persuasion", "The Remains of the Day"} & {
-        film["title"] for film in films
-    }
+    assert len(PERIOD_FILMS & {film["title"] for film in films}) >= 4
     assert "Star Wars" not in [film["title"] for film in films]
     assert page.get_by_text("Because you liked").count() == 10
 

@@ -45,38 +45,40 @@ def test_newcomers_beat_the_chart():
     assert (np.array(gains) >= [0.95, 1.05, 1.15, 1.3]).all()
 
 
-class TestRealLists:
-    @pytest.fixture(scope="class")
-    def site(self, real_data):
-        ratings, titles = movielens.whole("ml-latest-small")
-        return trials.fitted(ratings), titles
+@pytest.fixture(scope="module")
+def small(real_data):
+    ratings, titles = movielens.whole("ml-latest-small")
+    return trials.fitted(ratings), titles
 
-    def test_a_genre_that_is_loved_fills_the_list(self, site):
-        fewest = trials.fewest_in_genre(site[0], seed=0)
-        assert fewest.pop("Documentary") >= 5
-        assert min(fewest.values()) >= 7
 
-    def test_dislikes_alone_steer_away(self, site):
-        recommender, titles = site
-        disliked = ["Star Wars: Episode IV - A New Hope", "The Matrix", "Terminator 2: Judgment Day"]
-        is_science_fiction = recommender.catalogue.in_any_genre(["Sci-Fi"])
-        for stars in (0.5, 2, 2.5):
-            top = recommender.top(Profile.of({titles.index(title): stars for title in disliked}))
-            assert (len(top), is_science_fiction[top].sum()) == (10, 0)
-        assert is_science_fiction[recommender.top(Profile.of({}))].sum() >= 2
+def test_a_genre_that_is_loved_fills_the_list(small):
+    fewest = trials.fewest_in_genre(small[0], seed=0)
+    assert fewest.pop("Documentary") >= 5
+    assert min(fewest.values()) >= 7
 
-    @pytest.mark.parametrize(
-        ("title", "kin"),
-        [
-            ("The Matrix", {"The Matrix Reloaded", "The Matrix Revolutions"}),
-            ("Spirited Away", {"Princess Mononoke", "My Neighbor Totoro"}),
-            ("Before Sunrise", {"Before Sunset", "Before Midnight"}),
-            ("Ip Man 3", {"Ip Man 2"}),  # One rating.
-            ("The Innocents", {"The Haunting"}),  # None.
-        ],
-    )
-    def test_similar_films_are_kin(self, site, title, kin):
-        recommender, titles = site
-        similar = {titles[film] for film in similar_films(recommender, titles.index(title), 10)}
-        assert kin <= similar
-        assert not similar & {title, "Forrest Gump", "The Shawshank Redemption", "Pulp Fiction"}
+
+def test_dislikes_alone_steer_away(small):
+    recommender, titles = small
+    disliked = ["Star Wars: Episode IV - A New Hope", "The Matrix", "Terminator 2: Judgment Day"]
+    is_science_fiction = recommender.catalogue.in_any_genre(["Sci-Fi"])
+    for stars in (0.5, 2, 2.5):
+        top = recommender.top(Profile.of({titles.index(title): stars for title in disliked}))
+        assert (len(top), is_science_fiction[top].sum()) == (10, 0)
+    assert is_science_fiction[recommender.top(Profile.of({}))].sum() >= 2
+
+
+@pytest.mark.parametrize(
+    ("title", "kin"),
+    [
+        ("The Matrix", {"The Matrix Reloaded", "The Matrix Revolutions"}),
+        ("Spirited Away", {"Princess Mononoke", "My Neighbor Totoro"}),
+        ("Before Sunrise", {"Before Sunset", "Before Midnight"}),
+        ("Ip Man 3", {"Ip Man 2"}),  # One rating.
+        ("The Innocents", {"The Haunting"}),  # None.
+    ],
+)
+def test_similar_films_are_kin(small, title, kin):
+    recommender, titles = small
+    similar = {titles[film] for film in similar_films(recommender, titles.index(title), 10)}
+    assert kin <= similar
+    assert not similar & {title, "Forrest Gump", "The Shawshank Redemption", "Pulp Fiction"}

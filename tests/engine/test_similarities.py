@@ -20,12 +20,16 @@ TABLE[np.arange(100), np.arange(100)] = 4
 
 
 def test_the_learned_weights():
-    counts = (TABLE > 0).sum(axis=1)
-    x = np.where(TABLE > 0, (TABLE - 2) / 3, 0)
-    gram = x.T @ (x * ((counts / counts.mean()) ** -0.4)[:, None])
-    inverse = np.linalg.inv(gram + np.diag(100 + 0.7 * gram.diagonal()))
-    expected = np.eye(120) - inverse / inverse.diagonal()
-    assert fit_similarity(ratings_from(TABLE), 1000).toarray() == pytest.approx(expected, abs=1e-6)
+    table = random_table(200, 50)
+    counts, x = (table > 0).sum(axis=1), np.where(table > 0, (table - 1.5) / 3.5, 0)
+    gram = x.T @ (x * ((counts / counts.mean()) ** -0.5)[:, None])
+    root = np.sqrt(100 + 0.7 * gram.diagonal())
+    inverse = np.linalg.inv(gram + np.diag(root**2))
+    strengths, vectors = np.linalg.eigh(gram / np.outer(root, root))
+    kept = strengths / (1 + strengths) * (1 - np.arange(50)[::-1] / 96)
+    smooth = (vectors * kept) @ vectors.T * root / root[:, None]
+    expected = (smooth - inverse / inverse.diagonal()) / 2 * (1 - np.eye(50))
+    assert fit_similarity(ratings_from(table), 1000).toarray() == pytest.approx(expected, abs=1e-5)
 
 
 def test_films_beyond_the_cap_lead_to_others_and_back():

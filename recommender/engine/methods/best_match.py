@@ -12,7 +12,7 @@ from recommender.engine.recency import recency_weights
 from recommender.engine.similarity import fit_similarity
 from recommender.engine.sparse import cells, weighted_rows
 
-POPULARITY = 0.04
+POPULARITY = 0.025
 # Someone who has rated much and not a famous film has probably passed it over.
 FAME_DISCOUNT, FAME_RATINGS = 0.15, 40
 LARGEST_EXPONENT = 40
