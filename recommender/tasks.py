@@ -1,7 +1,7 @@
 """Celery's tasks. Each is safe to run twice, or at the same time as itself."""
 
 from recommender.engine.threads import spans
-from recommender.services import background, builds, recommendations
+from recommender.services import background, builds, histories, recommendations
 from recommender.services import sweep as sweeping
 from recsite.celery import app
 
@@ -23,3 +23,8 @@ def rebuild() -> None:
         user_ids = recommendations.active_member_ids()
         for span in spans(len(user_ids), background.LISTS_PER_TASK):
             background.send("refresh_lists", user_ids[span])
+
+
+@app.task(name="import_histories")
+def import_histories() -> None:
+    histories.run_pending()

@@ -8,6 +8,7 @@ from django.test import override_settings
 from environ import Env
 
 from recommender.services import redis_guard, serving
+from recommender.services.histories import finding
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
 
@@ -93,5 +94,6 @@ def fresh_state(tmp_path_factory, monkeypatch):
     for cache in caches.all():
         cache.clear()
     serving.forget()
+    finding.listed_index.cache_clear()
     monkeypatch.setattr(redis_guard, "_resting_until", 0.0)
     monkeypatch.setattr(django_settings, "DATA_DIR", tmp_path_factory.mktemp("data"))

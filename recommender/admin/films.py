@@ -7,7 +7,18 @@ from django.http import HttpRequest
 
 from recommender.admin.base import LargeTableAdmin
 from recommender.models import Film, Rating
-from recommender.services import browsing, films, serving
+from recommender.services import additions, browsing, films, serving
+
+
+class ProposedFilter(admin.SimpleListFilter):
+    title = "approval"
+    parameter_name = "waiting"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("yes", "Added by members, not yet listed")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Film]) -> QuerySet[Film]:
+        return queryset.filter(status=Film.Status.PROPOSED) if self.value() else queryset
 
 
 class GenreFilter(admin.SimpleListFilter):
@@ -35,8 +46,9 @@ class DecadeFilter(admin.SimpleListFilter):
 @admin.register(Film)
 class FilmAdmin(LargeTableAdmin):
     fields = ["title", "other_titles", "year", "genres", "imdb_id", "tmdb_id", "poster_url"]
-    list_display = ["title", "year", "genre_names", "imdb_id", "rating_count"]
-    list_filter = [GenreFilter, DecadeFilter]
+    list_display = ["title", "year", "genre_names", "imdb_id", "rating_count", "is_listed"]
+    list_filter = [ProposedFilter, GenreFilter, DecadeFilter]
+    actions = ["delete_selected", "approve"]
     search_fields = ["title"]
     search_help_text = "By any title, or by IMDb id."
     ordering = ["-rating_count", "pk"]
@@ -45,6 +57,14 @@ class FilmAdmin(LargeTableAdmin):
     @admin.display(description="genres")
     def genre_names(self, film: Film) -> str:
         return ", ".join(film.genres)
+
+    @admin.display(description="listed", boolean=True)
+    def is_listed(self, film: Film) -> bool:
+        return film.status == Film.Status.LISTED
+
+    @admin.action(description="Approve: list for everyone")
+    def approve(self, request: HttpRequest, queryset: QuerySet[Film]) -> None:
+        self.message_user(request, f"Films newly listed: {additions.approve(queryset)}.")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Film]:
         return super().get_queryset(request).exclude(status=Film.Status.LOADING)

@@ -12,9 +12,12 @@ from recommender.services.errors import Refusal
 from recommender.web.address import client_address
 
 
-class CredentialsSerializer(serializers.Serializer[None]):
-    username = TextField(max_length=150)
+class PasswordSerializer(serializers.Serializer[None]):
     password = TextField(max_length=1000, trim_whitespace=False)
+
+
+class CredentialsSerializer(PasswordSerializer):
+    username = TextField(max_length=150)
     name = TextField(max_length=100, allow_blank=True, default="", help_text="To know the token by.")
 
 
@@ -65,3 +68,14 @@ class Me(APIView):
         """Choose a method, for the site and the API alike."""
         accounts.choose_algorithm(caller(request), checked(ChoicesSerializer, request.data)["algorithm"])
         return self.get(request)
+
+
+class DeleteMe(APIView):
+    @extend_schema(request=PasswordSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Delete the caller's account and all its data. A token alone is not enough."""
+        user, password = caller(request), checked(PasswordSerializer, request.data)["password"]
+        if not accounts.check_password(user.username, password, address=client_address(request)):
+            raise Refusal("That is not your password.", field="password")
+        accounts.delete_account(user)
+        return Response(status=204)

@@ -10,6 +10,8 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from recommender.formats.errors import FormatError
+from recommender.formats.history import Question
 from recommender.services import throttles
 from recommender.services.errors import Refusal
 
@@ -25,6 +27,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response(error_body(413, limit), status=413)
     if isinstance(error, throttles.Throttled):
         error = exceptions.Throttled(error.seconds)
+    elif isinstance(error, FormatError):
+        error = exceptions.ValidationError(
+            {error.field if isinstance(error, Question) else "file": [str(error)]}
+        )
     elif isinstance(error, Refusal):
         error = exceptions.ValidationError({error.field or "non_field_errors": [str(error)]})
     response = exception_handler(error, context)

@@ -28,6 +28,15 @@ class TextField(serializers.CharField):
         return super().to_internal_value(data)
 
 
+class WholeNumberField(serializers.IntegerField):
+    """DRF's own field would take text for a number."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str | bool):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
 def checked(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
     checker = serializer(data=data)
     checker.is_valid(raise_exception=True)

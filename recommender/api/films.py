@@ -8,10 +8,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from recommender.api.fields import checked_query
+from recommender.api.authentication import caller
+from recommender.api.fields import TextField, WholeNumberField, checked, checked_query
 from recommender.models import Film
-from recommender.models.films import LAST_YEAR
-from recommender.services import browsing, cards, recommendations
+from recommender.models.films import FIRST_YEAR, LAST_YEAR
+from recommender.services import additions, browsing, cards, recommendations
 
 
 class FilmSerializer(serializers.Serializer[Film]):
@@ -44,8 +45,14 @@ class LengthQuery(serializers.Serializer[None]):
     )
 
 
+class NewFilmSerializer(serializers.Serializer[None]):
+    title = TextField(max_length=300)
+    year = WholeNumberField(min_value=FIRST_YEAR, max_value=LAST_YEAR)
+    genres = serializers.ListField(child=TextField(max_length=100), max_length=20, required=False)
+
+
 def film_for(request: Request, movie_id: int) -> Film:
-    return get_object_or_404(Film.objects.listed(), pk=movie_id)
+    return get_object_or_404(Film.objects.visible_to(caller(request)), pk=movie_id)
 
 
 @extend_schema_view(get=extend_schema(parameters=[SearchQuery]))
@@ -56,7 +63,16 @@ class FilmList(generics.ListAPIView[Film]):
 
     def get_queryset(self) -> QuerySet[Film]:
         query = checked_query(SearchQuery, self.request)
-        return browsing.search(Film.objects.listed(), query.pop("search"), **query)
+        return browsing.search(Film.objects.visible_to(caller(self.request)), query.pop("search"), **query)
+
+
+class AddFilm(APIView):
+    @extend_schema(request=NewFilmSerializer, responses=FilmSerializer)
+    def post(self, request: Request) -> Response:
+        """Add a film that the catalogue lacks. If it is there after all, this returns that one."""
+        return Response(
+            cards.card_of(additions.add_film(caller(request), **checked(NewFilmSerializer, request.data)))
+        )
 
 
 class FilmDetail(APIView):

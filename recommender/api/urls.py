@@ -1,7 +1,8 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from recommender.api import account, films, ratings, recommendations
+from recommender.api import account, feed, films, imports, marks, ratings, recommendations, taste, together
+from recommender.models import Mark
 
 version_1 = [
     path("tokens/", account.Tokens.as_view()),
@@ -9,6 +10,26 @@ version_1 = [
     path("me/ratings/", ratings.MyRatings.as_view()),
     path("me/ratings/<int:movie_id>/", ratings.MyRating.as_view()),
     path("me/recommendations/", recommendations.MyRecommendations.as_view()),
+    path("me/recommendations/new/", recommendations.MyNewFilms.as_view()),
+    *(path(f"me/{kind}/", marks.MyMarks.as_view(kind=kind)) for kind in Mark.Kind.values),
+    *(path(f"me/{kind}/<int:movie_id>/", marks.MyMark.as_view(kind=kind)) for kind in Mark.Kind.values),
+    path("me/taste/", taste.MyTaste.as_view()),
+    path("me/movies/", films.AddFilm.as_view()),
+    path("me/imports/", imports.MyImports.as_view()),
+    path("me/imports/add-missing/", imports.AddMissing.as_view()),
+    path("me/imports/<int:import_id>/", imports.MyImport.as_view()),
+    path("me/imports/<int:import_id>/undo/", imports.UndoImport.as_view()),
+    path("me/imports/<int:import_id>/rows/", imports.ImportRows.as_view()),
+    path("me/imports/<int:import_id>/rows/<int:row_id>/", imports.SettleRow.as_view()),
+    path("me/export/", imports.MyExport.as_view()),
+    path("me/groups/", together.MyGroups.as_view()),
+    path("me/groups/join/", together.JoinGroup.as_view()),
+    path("me/groups/<int:group_id>/", together.MyGroup.as_view()),
+    path("me/groups/<int:group_id>/link/", together.GroupLink.as_view()),
+    path("me/groups/<int:group_id>/recommendations/", together.GroupRecommendations.as_view()),
+    path("me/feed/", feed.MyFeed.as_view()),
+    path("me/delete/", account.DeleteMe.as_view()),
+    path("feeds/<str:secret>/", feed.FeedItems.as_view(), name="feed"),
     path("movies/", films.FilmList.as_view()),
     path("movies/<int:movie_id>/", films.FilmDetail.as_view()),
     path("movies/<int:movie_id>/similar/", films.SimilarFilms.as_view()),

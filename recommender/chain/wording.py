@@ -57,7 +57,7 @@ def predicting(working: Working) -> Words:
     return Words(
         f"P = m + S · C / Σ |S|{in_stars}",
         f"Each cell is a weighted average over {who} {_row(working)}s, its own included. Their gaps count "
-        "too, which drags every prediction down.",
+        "too, which tends to drag predictions down.",
     )
 
 

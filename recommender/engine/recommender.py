@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.catalogue import Catalogue, positions
+from recommender.engine.filters import Filters, lesser_known
 from recommender.engine.methods import DEFAULT, SERVED
 from recommender.engine.methods.protocol import Terms
 from recommender.engine.model import Model
@@ -23,7 +24,7 @@ class Pick(NamedTuple):
 class Recommender:
     """A model, applied to today's catalogue, which may have gained or lost films since the fit.
 
-    Methods take and return film ids. Arrays over all films, such as `allowed`, follow `catalogue`.
+    Methods take and return film ids. Arrays over all films, such as `eligible`, follow `catalogue`.
     """
 
     def __init__(self, model: Model, catalogue: Catalogue) -> None:
@@ -35,26 +36,32 @@ class Recommender:
         self.rating_counts = np.where(counts > 0, counts, catalogue.rating_counts).astype(np.int32)
 
     def recommend(
-        self, profile: Profile, n: int = 10, algorithm: str = DEFAULT, allowed: np.ndarray | None = None
+        self, profile: Profile, n: int = 10, algorithm: str = DEFAULT, filters: Filters | None = None
     ) -> list[Pick]:
-        return self.describe(profile, self.top(profile, n, algorithm, allowed), algorithm)
+        return self.describe(profile, self.top(profile, n, algorithm, filters), algorithm)
 
     def top(
-        self, profile: Profile, n: int = 10, algorithm: str = DEFAULT, allowed: np.ndarray | None = None
+        self, profile: Profile, n: int = 10, algorithm: str = DEFAULT, filters: Filters | None = None
     ) -> np.ndarray:
-        return self.best(self.scores(profile, algorithm), self.eligible(profile, allowed), n)
+        return self.best(self.scores(profile, algorithm), self.eligible(profile), n, filters)
 
     def scores(self, profile: Profile, algorithm: str = DEFAULT) -> np.ndarray:
         return self.per_film(self.model.methods[algorithm].scores(self._history(profile)))
 
-    def eligible(self, profile: Profile, allowed: np.ndarray | None = None) -> np.ndarray:
+    def eligible(self, profile: Profile) -> np.ndarray:
         """The only place where rated and hidden films are left out."""
-        eligible = self.catalogue.listed.copy() if allowed is None else self.catalogue.listed & allowed
+        eligible = self.catalogue.listed.copy()
         known = positions(self.catalogue.ids, np.concatenate([profile.film_ids, profile.hidden]))
         eligible[known[known >= 0]] = False
         return eligible
 
-    def best(self, scores: np.ndarray, eligible: np.ndarray, n: int) -> np.ndarray:
+    def best(
+        self, scores: np.ndarray, eligible: np.ndarray, n: int, filters: Filters | None = None
+    ) -> np.ndarray:
+        if filters:
+            eligible = eligible & filters.allows(self.catalogue)
+            if filters.gems:
+                return self.catalogue.ids[lesser_known(scores, eligible, n, self.rating_counts, filters.gems)]
         return self.catalogue.ids[top_n(scores, eligible, n, self.rating_counts)]
 
     def per_film(self, by_column: np.ndarray) -> np.ndarray:

@@ -38,16 +38,20 @@ class FilmIndex:
         self._by_tmdb_id: dict[int | None, list[FilmRecord]] = defaultdict(list)
         self._by_key: dict[str, list[FilmRecord]] = defaultdict(list)
         self._years: dict[int | None, _Year] = defaultdict(_Year)
+        self._last_year = 0
         for film in films:
-            if film.imdb_id:
-                self._by_imdb_id[film.imdb_id].append(film)
-            if film.tmdb_id:
-                self._by_tmdb_id[film.tmdb_id].append(film)
-            for name in _names(film):
-                words = words_of(name)
-                self._by_key[key_of(words)].append(film)
-                self._years[film.year].add(film, name, words)
-        self._last_year = max((year or 0 for year in self._years), default=0)
+            self.add(film)
+
+    def add(self, film: FilmRecord) -> None:
+        if film.imdb_id:
+            self._by_imdb_id[film.imdb_id].append(film)
+        if film.tmdb_id:
+            self._by_tmdb_id[film.tmdb_id].append(film)
+        for name in _names(film):
+            words = words_of(name)
+            self._by_key[key_of(words)].append(film)
+            self._years[film.year].add(film, name, words)
+        self._last_year = max(self._last_year, film.year or 0)
 
     def match(self, film: FilmRecord) -> Match:
         if same_id := self._by_imdb_id.get(film.imdb_id):

@@ -41,8 +41,11 @@ class Layout:
     preamble: int
     header: tuple[str, ...] = ()
 
-    def rows(self, text: str, first_line: int = 1) -> Iterator["Row"]:
-        """The rows in `text`, a part of the file that starts at `first_line`."""
+    def rows(self, text: str, first_line: int = 1, *, forgiving: bool = False) -> Iterator["Row"]:
+        """The rows in `text`, a part of the file that starts at `first_line`.
+
+        If `forgiving`, a line with a stray quotation mark is split as it stands, and spoils no other.
+        """
         lines = _Lines(text, first_line, self)
         # MovieLens's own "::" and "|" files have no quoting, and titles that begin with a quote.
         is_quoted = self.separator != "::" and (self.separator != "|" or bool(self.header))
@@ -51,13 +54,20 @@ class Layout:
             if is_quoted
             else (line.split(self.separator) for line in lines)
         )
-        try:
-            for cells in records:
-                row = Row(self, lines.end_record(), tuple(cell.strip() for cell in cells))
-                if row.cells != self.header:
-                    yield row
-        except csv.Error as error:
-            raise Row(self, lines.end_record(), ()).error(f"check the quotation marks ({error})") from error
+        while True:
+            try:
+                cells = next(records)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                if not forgiving:
+                    raise Row(self, lines.end_record(), ()).error(
+                        f"check the quotation marks ({error})"
+                    ) from error
+                cells = lines.keep_first_line().split(self.separator)
+            row = Row(self, lines.end_record(), tuple(cell.strip() for cell in cells))
+            if row.cells != self.header:
+                yield row
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +123,10 @@ def find_layout(text: str, name: str, columns: Columns) -> Layout:
     raise FormatError(f"{name} needs a header row that names these columns: {', '.join(columns.required)}.")
 
 
+def heading_key(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.casefold())
+
+
 def to_number(cell: str) -> float | None:
     """A cell's value, with a decimal point or a decimal comma."""
     is_number = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", cell)
@@ -139,7 +153,7 @@ def _layout_without_header(lines: dict[int, str], name: str, columns: Columns) -
 
 
 def _find_columns(cells: list[str], columns: Columns) -> dict[str, int]:
-    keys = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+    keys = [heading_key(cell) for cell in cells]
     return {
         column: keys.index(found[0])
         for column, headings in columns.headings.items()
@@ -163,16 +177,27 @@ class _Lines:
     """Feeds lines to a reader, leaving out blanks and comments unless they are inside a quoted cell."""
 
     def __init__(self, text: str, first_line: int, layout: Layout) -> None:
-        self._numbered = enumerate(io.StringIO(text, newline=None), first_line)
+        self._lines = io.StringIO(text, newline=None).readlines()
+        self._first = self._next = first_line
         self._layout = layout
         self._starts_with_text = any(layout.positions.get(name) == 0 for name in layout.columns.free_text)
         self._record_start = 0
 
     def __iter__(self) -> Iterator[str]:
-        for number, line in self._numbered:
+        return self
+
+    def __next__(self) -> str:
+        while (number := self._next) - self._first < len(self._lines):
+            self._next, line = number + 1, self._lines[number - self._first]
             if self._record_start or not (number <= self._layout.preamble or self._is_noise(line)):
                 self._record_start = self._record_start or number
-                yield line
+                return line
+        raise StopIteration
+
+    def keep_first_line(self) -> str:
+        """Cut the record being read down to its first line, and go on from the one after."""
+        self._next = self._record_start + 1
+        return self._lines[self._record_start - self._first]
 
     def end_record(self) -> int:
         """The line on which the record just read began."""

@@ -189,6 +189,21 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Feed",
+            fields=[
+                (
+                    "user",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Stamp",
             fields=[
                 (
@@ -340,7 +355,11 @@ class Migration(migrations.Migration):
                 (
                     "status",
                     models.CharField(
-                        choices=[("listed", "Listed"), ("loading", "Part of an unfinished import")],
+                        choices=[
+                            ("listed", "Listed"),
+                            ("proposed", "Added by members, and not yet listed"),
+                            ("loading", "Part of an unfinished import"),
+                        ],
                         default="listed",
                         max_length=10,
                     ),
@@ -353,10 +372,13 @@ class Migration(migrations.Migration):
                     "rating_count",
                     models.PositiveIntegerField(default=0, editable=False, help_text="At the last build."),
                 ),
+                (
+                    "added_by",
+                    models.ManyToManyField(
+                        editable=False, related_name="added_films", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
-            options={
-                "indexes": [models.Index(fields=["-rating_count", "id"], name="most_rated_first")],
-            },
         ),
         migrations.CreateModel(
             name="FilmSource",
@@ -382,6 +404,133 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="sources",
+                        to="recommender.film",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Import",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("source", models.CharField(blank=True, max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("question", "Needs an answer"),
+                            ("waiting", "In progress"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("undone", "Undone"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "held",
+                    models.JSONField(
+                        help_text="The file's text, and any answers, while a question is open.", null=True
+                    ),
+                ),
+                (
+                    "catalogue_stamp",
+                    models.CharField(blank=True, help_text="When its rows were last matched.", max_length=16),
+                ),
+                (
+                    "adds_missing",
+                    models.BooleanField(
+                        default=False, help_text="Add the films that the next run cannot find."
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="imports",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ImportRow",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file", models.CharField(max_length=100)),
+                ("line", models.PositiveIntegerField()),
+                ("title", models.CharField(blank=True, max_length=300)),
+                ("other_titles", recommender.models.fields.NameListField(blank=True, default=list)),
+                ("year", models.PositiveSmallIntegerField(null=True)),
+                ("genres", recommender.models.fields.NameListField(blank=True, default=list)),
+                ("imdb_id", models.CharField(blank=True, max_length=12)),
+                ("tmdb_id", models.PositiveIntegerField(null=True)),
+                (
+                    "key",
+                    models.CharField(
+                        help_text="The same for rows that name a film in the same way.", max_length=32
+                    ),
+                ),
+                ("status", models.CharField(max_length=10)),
+                ("stars", models.FloatField(null=True)),
+                ("when", models.DateTimeField(null=True)),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("ambiguous", "Your choice needed"),
+                            ("not_found", "Not found"),
+                            ("imported", "Imported"),
+                            ("unchanged", "Unchanged"),
+                            ("not_a_film", "Not a film"),
+                            ("invalid", "Unreadable"),
+                            ("waiting", "Waiting"),
+                        ],
+                        default="waiting",
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.CharField(blank=True, max_length=200)),
+                (
+                    "is_chosen",
+                    models.BooleanField(
+                        default=False, help_text="The member said which film it is, or that none is."
+                    ),
+                ),
+                (
+                    "before",
+                    models.JSONField(help_text="The standing that it replaced, for undoing.", null=True),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rows",
+                        to="recommender.import",
+                    ),
+                ),
+                ("candidates", models.ManyToManyField(related_name="+", to="recommender.film")),
+                (
+                    "film",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
                         to="recommender.film",
                     ),
                 ),
@@ -448,6 +597,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Party",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                ("link", models.CharField(blank=True, db_index=True, max_length=40)),
+                (
+                    "host",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                ("members", models.ManyToManyField(related_name="parties", to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                "verbose_name_plural": "parties",
+            },
         ),
         migrations.CreateModel(
             name="Rating",
@@ -535,11 +710,19 @@ class Migration(migrations.Migration):
                 fields=("dataset", "outside_id"), name="one_rater_per_outside_id"
             ),
         ),
+        migrations.AddIndex(
+            model_name="film",
+            index=models.Index(fields=["-rating_count", "id"], name="most_rated_first"),
+        ),
         migrations.AddConstraint(
             model_name="filmsource",
             constraint=models.UniqueConstraint(
                 fields=("dataset", "outside_id"), name="one_film_per_outside_id"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="importrow",
+            index=models.Index(fields=["batch", "outcome"], name="rows_by_outcome"),
         ),
         migrations.AddConstraint(
             model_name="mark",

@@ -2,7 +2,9 @@ from recommender.models.access import ApiToken, Attempts, Invitation
 from recommender.models.builds import BuildChunk, Change, ModelBuild, SiteState
 from recommender.models.datasets import Dataset, FilmSource
 from recommender.models.films import Film
+from recommender.models.imports import Import, ImportRow
 from recommender.models.ratings import Mark, Rating
+from recommender.models.sharing import Feed, Party
 from recommender.models.users import Stamp, User
 
 __all__ = [
@@ -11,11 +13,15 @@ __all__ = [
     "BuildChunk",
     "Change",
     "Dataset",
+    "Feed",
     "Film",
     "FilmSource",
+    "Import",
+    "ImportRow",
     "Invitation",
     "Mark",
     "ModelBuild",
+    "Party",
     "Rating",
     "SiteState",
     "Stamp",

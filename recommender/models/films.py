@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 
 from recommender.models.fields import NameListField
+from recommender.models.users import User
 
 FIRST_YEAR, LAST_YEAR = 1870, 2100
 
@@ -13,6 +14,13 @@ class FilmManager(models.Manager["Film"]):
     def listed(self) -> models.QuerySet["Film"]:
         return self.filter(status=Film.Status.LISTED)
 
+    def visible_to(self, user: User | None) -> models.QuerySet["Film"]:
+        """The catalogue, and the films that this member has added to it."""
+        if user is None:
+            return self.listed()
+        own = self.model.added_by.through.objects.filter(user=user.pk).values("film")
+        return self.filter(models.Q(status=Film.Status.LISTED) | models.Q(pk__in=own))
+
     def loaded(self) -> models.QuerySet["Film"]:
         return self.exclude(status=Film.Status.LOADING)
 
@@ -20,6 +28,7 @@ class FilmManager(models.Manager["Film"]):
 class Film(models.Model):
     class Status(models.TextChoices):
         LISTED = "listed"
+        PROPOSED = "proposed", "Added by members, and not yet listed"
         LOADING = "loading", "Part of an unfinished import"
 
     title = models.CharField(max_length=300)
@@ -43,6 +52,7 @@ class Film(models.Model):
         validators=[URLValidator(["https"], message="A poster's address starts with https://.")],
     )
     status = models.CharField(max_length=10, choices=Status, default=Status.LISTED)
+    added_by = models.ManyToManyField(User, related_name="added_films", editable=False)
     search_keys = NameListField(editable=False)
     rating_count = models.PositiveIntegerField(default=0, editable=False, help_text="At the last build.")
 

@@ -5,17 +5,19 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth import authenticate
 from django.contrib.auth.tokens import default_token_generator
+from django.contrib.contenttypes.models import ContentType
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
-from recommender.models import Invitation, Rating, User
+from recommender.models import Invitation, Party, Rating, User
 from recommender.models.users import ALGORITHMS
-from recommender.services import changes, throttles
+from recommender.services import additions, changes, throttles
 from recommender.services.errors import Refusal
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -95,10 +97,29 @@ def reset_path(user: User) -> str:
 @transaction.atomic
 def delete_users(users: QuerySet[User]) -> None:
     """Builds hold a copy of the ratings, so a member's leaving calls for a new one at once."""
+    Party.objects.filter(host__in=users).update(link="")
     has_members = users.filter(dataset=None).exists()
     _, deleted = users.delete()
+    Party.objects.filter(members=None).delete()
+    additions.drop_unheld()
     if ratings := deleted.get(Rating._meta.label, 0):
         changes.request_rebuild(ratings=ratings, urgent=has_members)
+
+
+@transaction.atomic
+def delete_account(user: User) -> None:
+    if user.is_superuser and not User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk):
+        raise Refusal("You are this site's only administrator. Make another one first.")
+    kind = ContentType.objects.get_for_model(User)
+    LogEntry.objects.filter(content_type=kind, object_id=str(user.pk)).delete()  # It holds their name.
+    delete_users(User.objects.filter(pk=user.pk))
+
+
+def find_member(username: str) -> User:
+    user = find_user(username)
+    if not user.is_member:
+        raise Refusal(f"{username!r} is one of a data set's raters, not a member.")
+    return user
 
 
 def find_user(name: str) -> User:

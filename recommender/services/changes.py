@@ -41,6 +41,16 @@ def touch_users(user_ids: Iterable[int]) -> None:
         background.send("refresh_lists", ids)
 
 
+def lock_user(user: User) -> None:
+    """Wait for the user's other writes, and hold off new ones, without outdating anything."""
+    Stamp.objects.select_for_update().get_or_create(user_id=user.pk)
+
+
+def lock_catalogue() -> None:
+    """So that two members who add the same film at once get one film."""
+    SiteState.objects.select_for_update().get_or_create(pk=1)
+
+
 def touch_catalogue() -> None:
     """Outdate every list, and each process's copy of the catalogue."""
     SiteState.objects.update_or_create(pk=1, defaults={"catalogue_stamp": new_stamp()})

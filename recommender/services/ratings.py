@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from recommender.models import Film, Rating, User
+from recommender.models import Film, Mark, Rating, User
 from recommender.models.ratings import HALF_STARS
 from recommender.services import changes
 from recommender.services.errors import Refusal
@@ -36,12 +36,13 @@ def check_stars(stars: object) -> float:
 
 @transaction.atomic
 def rate(user: User, film: Film, stars: float, *, when: datetime | None = None) -> Rating:
-    """Giving the same stars again changes nothing, not even the date."""
+    """Giving the same stars again changes nothing, not even the date. A new rating ends the film's marks."""
     check_stars(stars)
     if same := Rating.objects.filter(user=user, film=film, stars=stars).first():
         return same
     changes.touch_users([user.pk])
     changes.request_rebuild()
+    Mark.objects.filter(user=user, film=film).delete()
     values = {"stars": stars, "rated_at": when or timezone.now()}
     return Rating.objects.update_or_create(user=user, film=film, defaults=values)[0]
 

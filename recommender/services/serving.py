@@ -7,17 +7,20 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from django.db import connection
+from django.utils import timezone
 
 from recommender.engine.catalogue import Catalogue
 from recommender.engine.model import FORMAT, Model
 from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
 from recommender.engine.starters import starter_order
-from recommender.models import Dataset, ModelBuild
+from recommender.models import Dataset, Film, ModelBuild
 from recommender.services import build_store, builds, changes, training_data
 from recommender.services.changes import Stamps
 
 log = logging.getLogger(__name__)
+
+NEW_FOR_YEARS = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,16 @@ class Served:
     @cached_property
     def starters(self) -> np.ndarray:
         return starter_order(self.recommender.catalogue, self.recommender.rating_counts)
+
+    @cached_property
+    def is_new(self) -> np.ndarray:
+        """Films of the last few years, and those that members or staff have added."""
+        catalogue, added = (
+            self.recommender.catalogue,
+            Film.objects.filter(sources=None).values_list("pk", flat=True),
+        )
+        is_recent = catalogue.years > timezone.now().year - NEW_FOR_YEARS
+        return catalogue.listed & (is_recent | np.isin(catalogue.ids, list(added)))
 
     @cached_property
     def years(self) -> np.ndarray:

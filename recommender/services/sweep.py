@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recommender.services import builds, throttles
+from recommender.services import builds, histories, throttles
 
 Job = tuple[str, tuple[Any, ...]]
 
@@ -10,4 +10,6 @@ Job = tuple[str, tuple[Any, ...]]
 def sweep() -> list[Job]:
     """Returns (task name, arguments) for each job to start."""
     throttles.clear_expired()
-    return [("rebuild", ())] if builds.is_due() else []
+    histories.drop_unanswered()
+    is_due = {"rebuild": builds.is_due(), "import_histories": histories.has_work()}
+    return [(task, ()) for task, due in is_due.items() if due]

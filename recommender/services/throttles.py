@@ -31,6 +31,8 @@ SIGN_IN_ADDRESS = Limit("sign-in by address", 30, 5)
 SIGN_UP = Limit("sign-up by address", 30, 60)
 RESET_ADDRESS = Limit("reset by address", 10, 60)
 RESET_EMAIL = Limit("reset by email", 3, 60)
+ADD_FILM = Limit("films added by member", 200, 60)
+UPLOAD = Limit("uploads by member", 60, 60)
 
 Subject = tuple[Limit, str]
 

@@ -11,6 +11,10 @@ from recommender.engine.threads import spans
 from recommender.models import Film, Rating, User
 
 USERS_A_QUERY = 2000
+UNIX_SECONDS = {
+    "postgresql": "coalesce(floor(date_part('epoch', rated_at)), 0)::int8",
+    "sqlite": "coalesce(CAST((julianday(rated_at) - 2440587.5) * 86400 + 0.5 AS integer), 0)",
+}
 
 
 def read_catalogue() -> Catalogue:
@@ -44,17 +48,20 @@ def read_rows(*, with_times: bool = False) -> tuple[np.ndarray, Catalogue]:
 def _blocks(user_ids: np.ndarray, layout: np.dtype) -> Iterator[np.ndarray]:
     """Plain SQL, because the ORM spends longer on making rows than the engine does on learning from them."""
     source = f"FROM {Rating._meta.db_table} WHERE user_id BETWEEN %s AND %s"
-    width = len(layout.descr)
+    width, seconds = len(layout.descr), UNIX_SECONDS[connection.vendor]
     for span in spans(len(user_ids), USERS_A_QUERY):
         bounds = [int(user_ids[span.start]), int(user_ids[span.stop - 1])]
         with connection.cursor() as cursor:
             if connection.vendor == "postgresql":
-                seconds = "int8send(coalesce(extract(epoch FROM rated_at), 0)::int8)"
-                packed = ["int8send(user_id)", "int8send(film_id)", "float4send(stars::real)", seconds]
+                packed = [
+                    "int8send(user_id)",
+                    "int8send(film_id)",
+                    "float4send(stars::real)",
+                    f"int8send({seconds})",
+                ]
                 cursor.execute(f"SELECT string_agg({' || '.join(packed[:width])}, '') {source}", bounds)
                 yield np.frombuffer(cursor.fetchone()[0] or b"", layout.newbyteorder(">")).astype(layout)
             else:
-                seconds = "coalesce(CAST((julianday(rated_at) - 2440587.5) * 86400 + 0.5 AS integer), 0)"
                 columns = ["user_id", "film_id", "stars", seconds]
                 cursor.execute(f"SELECT {', '.join(columns[:width])} {source}", bounds)
                 yield np.array(cursor.fetchall(), layout)

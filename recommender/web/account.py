@@ -4,23 +4,21 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
-from django.views.decorators.http import require_http_methods
 
-from recommender.services import accounts, throttles, tokens
+from recommender.models import Feed
+from recommender.services import accounts, feeds, throttles, tokens
 from recommender.services.errors import Refusal
-from recommender.web.account_forms import EmailForm, SignInForm, SignUpForm, TokenForm
+from recommender.web.account_forms import ConfirmedForm, EmailForm, SignInForm, SignUpForm, TokenForm
 from recommender.web.actions import action
 from recommender.web.address import client_address
-from recommender.web.requests import member
-
-form_page = require_http_methods(["GET", "HEAD", "POST"])
+from recommender.web.requests import form_page, member, next_page
 
 
 @form_page
@@ -39,7 +37,7 @@ def sign_up(request: HttpRequest, invitation: str = "") -> HttpResponse:
     except Refusal as refusal:
         return render(request, "account/sign_up.html", {"refusal": refusal}, status=403)
     login(request, user)
-    return redirect("welcome")
+    return HttpResponseRedirect(next_page(request, "welcome"))
 
 
 class SignIn(auth.LoginView):
@@ -92,6 +90,33 @@ def overview(request: HttpRequest) -> HttpResponse:
         new_token, form = tokens.create_token(user, form.cleaned_data["name"]), TokenForm()
     context = {"form": form, "new_token": new_token, "tokens": user.tokens.order_by("-pk")}
     return render(request, "account/overview.html", context)
+
+
+@form_page
+@login_required
+def feed(request: HttpRequest) -> HttpResponse:
+    user, address = member(request), None
+    if request.POST.get("do") == "renew":
+        address = request.build_absolute_uri(feeds.renew_feed(user))
+    elif request.POST.get("do") == "revoke":
+        feeds.revoke_feed(user)
+    context = {"address": address, "has_feed": Feed.objects.filter(user=user).exists()}
+    return render(request, "account/feed.html", context)
+
+
+@form_page
+@login_required
+def delete_account(request: HttpRequest) -> HttpResponse:
+    form = ConfirmedForm(request)
+    try:
+        if form.is_valid():
+            accounts.delete_account(member(request))
+            logout(request)
+            messages.success(request, "Your account and everything in it are deleted.")
+            return redirect("home")
+    except Refusal as refusal:
+        form.add_error(None, str(refusal))
+    return render(request, "account/delete.html", {"form": form})
 
 
 @action

@@ -13,11 +13,16 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from recommender.models import Film
 from recommender.models.ratings import HALF_STARS
-from recommender.services import accounts, ratings, undo
+from recommender.services import accounts, marks, ratings, undo
 from recommender.services.errors import Refusal
 from recommender.web.requests import film_for, member, next_page
 
 MOST_SKIPS_KEPT = 1000
+MARKED = {
+    "seen": ("You have seen {}.", "{} is no longer marked as seen."),
+    "watchlist": ("{} is on your watchlist.", "{} is off your watchlist."),
+    "dismissed": ("{} will not be recommended.", "{} may be recommended again."),
+}
 
 
 def action(change: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
@@ -55,6 +60,19 @@ def rate(request: HttpRequest, film_id: int) -> None:
         stars = ratings.check_stars({f"{stars:g}": stars for stars in HALF_STARS}.get(given or ""))
         ratings.rate(user, film, stars)
         offer_undo(request, film, checkpoint, f"You gave {film.title} {stars:g} star{'s' * (stars != 1)}.")
+
+
+@action
+def mark(request: HttpRequest, film_id: int) -> None:
+    """The form has `mark` or `unmark`."""
+    user, film = member(request), film_for(request, film_id)
+    checkpoint, kind = undo.checkpoint(user, film), request.POST.get("unmark")
+    if kind in MARKED:
+        marks.clear_mark(user, film, kind)
+        offer_undo(request, film, checkpoint, MARKED[kind][1].format(film.title))
+    else:
+        kind = marks.set_mark(user, film, request.POST.get("mark", "")).kind
+        offer_undo(request, film, checkpoint, MARKED[kind][0].format(film.title))
 
 
 @action

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from recommender.models.ratings import HALF_STARS
 from recommender.services.browsing import Spread
+from recommender.services.taste import Share
 
 
 class Bar(NamedTuple):
@@ -21,4 +22,22 @@ def spread_bars(spread: Spread) -> list[Bar]:
     return [
         Bar(stars, count, 10 * place, round(40 - height, 1), height)
         for place, (stars, count, height) in enumerate(zip(HALF_STARS, spread.counts, heights, strict=True))
+    ]
+
+
+class SharePair(NamedTuple):
+    """Widths are out of 100."""
+
+    share: Share
+    yours: float
+    everyones: float
+
+
+def share_bars(shares: list[Share]) -> list[SharePair]:
+    widest = max((max(share["yours"], share["everyones"] or 0) for share in shares), default=0) or 1
+    return [
+        SharePair(
+            share, round(100 * share["yours"] / widest, 1), round(100 * (share["everyones"] or 0) / widest, 1)
+        )
+        for share in shares
     ]

@@ -27,7 +27,9 @@ def browse(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "browse.html", {"form": form}, status=400)
     query = form.cleaned_data
-    found = browsing.search(Film.objects.listed(), query["q"], genre=query["genre"], decade=query["decade"])
+    found = browsing.search(
+        Film.objects.visible_to(viewer(request)), query["q"], genre=query["genre"], decade=query["decade"]
+    )
     page = page_of(request, found)
     return render(
         request, "browse.html", {**query, "page": page, "tiles": tiles.tiles_of(request, page.rows)}

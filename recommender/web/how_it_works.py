@@ -31,7 +31,7 @@ class RecipeForm(forms.Form):
     measure = forms.ChoiceField(label="Similarity", choices=[("cosine", "Cosine"), ("pearson", "Pearson")])
     centring = forms.ChoiceField(
         label="Centring",
-        choices=[("none", "None"), ("rated", "Mean of rated cells"), ("all", "Mean of all cells")],
+        choices=[("none", "None"), ("rated", "On rated cells"), ("all", "On all cells")],
     )
     k = forms.TypedChoiceField(
         label="Neighbours, k", choices=[(0, "All"), *((k, k) for k in range(1, 13))], coerce=int

@@ -5,11 +5,15 @@ from django.db import IntegrityError, InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
+from recommender.formats.history import LARGEST_FILE
 from recommender.services import health
 from recommender.services.throttles import Throttled
 from recommender.web import errors
 
 log = logging.getLogger(__name__)
+
+LARGEST_DATA_SET = 1_000_000_000
+FORM_ALLOWANCE = 100_000
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -44,6 +48,13 @@ class Failures(MiddlewareMixin):
         query = "" if request.path.startswith("/api/v1/") else request.META.get("QUERY_STRING", "")
         if "\0" in request.path or "%00" in query:
             return errors.error_response(request, 400, "That address cannot be read", "It holds a NUL.")
+        # Before anything reads the body: Django would write an upload of any size to disk.
+        size, is_for_staff = request.META.get("CONTENT_LENGTH") or "", request.path.startswith("/admin/")
+        limit = LARGEST_DATA_SET if is_for_staff and size and request.user.is_staff else LARGEST_FILE
+        if size.isdecimal() and int(size) > limit + FORM_ALLOWANCE:
+            return errors.error_response(
+                request, 413, "That is too large", f"The limit is {limit // 1_000_000:,} MB."
+            )
         return None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:

@@ -6,8 +6,11 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_http_methods
 
 from recommender.models import Film, User
+
+form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def member(request: HttpRequest) -> User:
@@ -20,14 +23,14 @@ def viewer(request: HttpRequest) -> User | None:
 
 
 def film_for(request: HttpRequest, film_id: int) -> Film:
-    return get_object_or_404(Film.objects.listed(), pk=film_id)
+    return get_object_or_404(Film.objects.visible_to(viewer(request)), pk=film_id)
 
 
-def next_page(request: HttpRequest) -> str:
+def next_page(request: HttpRequest, otherwise: str = "for-you") -> str:
     """The page of this site that a form asked to go back to."""
-    page = request.POST.get("next", "")
+    page = request.POST.get("next") or request.GET.get("next", "")
     is_ours = page.startswith("/") and url_has_allowed_host_and_scheme(page, allowed_hosts=None)
-    return page if is_ours else reverse("for-you")
+    return page if is_ours else reverse(otherwise)
 
 
 def here(request: HttpRequest, **changes: object) -> str:

@@ -4,14 +4,16 @@ import zlib
 
 from django import template
 from django.urls import reverse
-from django.utils.html import escape, format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from recommender.models import Film
 from recommender.models.ratings import HALF_STARS
+from recommender.web.tiles import Tile
 
 register = template.Library()
 
+MARK_LABELS = {"seen": "Seen it", "watchlist": "Watchlist", "dismissed": "Not interested"}
 HUES = 12
 # The first of a film's genres in this order chooses its motif, so telling genres come before broad ones.
 MOTIFS = {
@@ -59,13 +61,40 @@ def star_buttons(slot: str, stars: float | None) -> SafeString:
 
 
 @register.simple_tag
+def mark_buttons(slot: str, tile: Tile) -> SafeString:
+    """A rated film is seen already, and out of every list, so it offers only what can still matter."""
+    address, marks = reverse("mark", args=[tile.film.pk]), tile.standing["marks"]
+    return format_html_join(
+        "",
+        '<button id="{}-{}" name="{}" value="{}" formaction="{}" hx-post="{}" aria-pressed="{}" '
+        'aria-label="{}: {}">{}</button>',
+        (
+            (
+                slot,
+                kind,
+                "un" * (kind in marks) + "mark",
+                kind,
+                address,
+                address,
+                str(kind in marks).lower(),
+                label,
+                tile.film.title,
+                label,
+            )
+            for kind, label in MARK_LABELS.items()
+            if kind in marks or kind == "watchlist" or not tile.standing["stars"]
+        ),
+    )
+
+
+@register.simple_tag
 def slot_name(grid: str, place: int) -> str:
     """Ids name a place in a grid, not a film, so that focus and scroll stay put when the film changes."""
     return f"{grid or 'slot'}-{place}"
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: template.RequestContext, name: str, label: str) -> SafeString:
-    address = reverse(name)
-    current = "page" if context.request.path == address else "false"
+def nav_link(context: template.RequestContext, name: str, label: str, under: str = "") -> SafeString:
+    address, path = reverse(name), context.request.path
+    current = "page" if path == address or (under and path.startswith(under)) else "false"
     return format_html('<a href="{}" aria-current="{}">{}</a>', address, current, label)

@@ -48,4 +48,8 @@ def hold_places(request: HttpRequest, film_ids: list[int]) -> list[int]:
 
 def here_holding(request: HttpRequest, tiles: list[Tile]) -> str:
     """The address to come back to after a change, so that `hold_places` knows what was shown."""
-    return here(request, shown=",".join(str(tile.film.pk) for tile in tiles))
+    return here(request, shown=places_of(tiles))
+
+
+def places_of(tiles: list[Tile]) -> str:
+    return ",".join(str(tile.film.pk) for tile in tiles)

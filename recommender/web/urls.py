@@ -1,7 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from recommender.web import account, actions, films, home, how_it_works, my_films
+from recommender.models import Mark
+from recommender.web import (
+    account,
+    actions,
+    additions,
+    films,
+    home,
+    how_it_works,
+    imports,
+    my_films,
+    together,
+)
 
 urlpatterns = [
     path("", home.landing, name="home"),
@@ -10,12 +21,32 @@ urlpatterns = [
     path("for-you/method/", actions.choose_method, name="choose-method"),
     path("how-it-works/", how_it_works.how_it_works, name="how-it-works"),
     path("films/", films.browse, name="browse"),
+    path("films/add/", additions.add_film, name="add-film"),
     path("films/<int:film_id>/", films.detail, name="film"),
     path("films/<int:film_id>/why/", films.why, name="why"),
     path("films/<int:film_id>/rate/", actions.rate, name="rate"),
+    path("films/<int:film_id>/mark/", actions.mark, name="mark"),
     path("films/<int:film_id>/skip/", actions.skip, name="skip"),
     path("films/<int:film_id>/undo/<checkpoint>/", actions.go_back, name="undo"),
     path("my/ratings/", my_films.my_ratings, name="my-ratings"),
+    *(path(f"my/{kind}/", my_films.marked, {"kind": kind}, name=kind) for kind in Mark.Kind.values),
+    path("my/taste/", my_films.my_taste, name="taste"),
+    path("my/imports/", imports.imports, name="imports"),
+    path("my/imports/add-missing/", imports.add_missing, name="add-missing"),
+    path("my/imports/<int:import_id>/", imports.report, name="import"),
+    path("my/imports/<int:import_id>/answer/", imports.answer, name="answer-import"),
+    path("my/imports/<int:import_id>/undo/", imports.undo, name="undo-import"),
+    path("my/imports/<int:import_id>/delete/", imports.forget, name="forget-import"),
+    path("my/imports/rows/<int:row_id>/", imports.find_row, name="find-row"),
+    path("my/imports/rows/<int:row_id>/settle/", imports.settle, name="settle-row"),
+    path("my/export/<layout>/", imports.export, name="export"),
+    path("together/", together.overview, name="together"),
+    path("together/start/", together.start, name="start-party"),
+    path("together/<int:party_id>/", together.joint_list, name="party"),
+    path("together/<int:party_id>/link/", together.set_link, name="party-link"),
+    path("together/<int:party_id>/leave/", together.leave, name="leave-party"),
+    path("together/join/<link>/", together.invitation, name="party-invitation"),
+    path("together/join/<link>/accept/", together.join, name="join-party"),
     path("sign-up/", account.sign_up, name="sign-up"),
     path("sign-up/<invitation>/", account.sign_up, name="invitation"),
     path("sign-in/", account.SignIn.as_view(), name="sign-in"),
@@ -23,6 +54,8 @@ urlpatterns = [
     path("reset/", account.AskForReset.as_view(), name="password_reset"),
     path("reset/<uidb64>/<token>/", account.SetNewPassword.as_view(), name="password_reset_confirm"),
     path("account/", account.overview, name="account"),
+    path("account/feed/", account.feed, name="account-feed"),
+    path("account/delete/", account.delete_account, name="delete-account"),
     path("account/email/", account.change_email, name="change-email"),
     path("account/password/", account.ChangePassword.as_view(), name="change-password"),
     path("account/tokens/<int:token_id>/revoke/", account.revoke_token, name="revoke-token"),

@@ -1,14 +1,19 @@
 """A small site to test against: four camps of raters, each loving one genre."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from rest_framework.test import APIClient
 
+from recommender.formats.history import Answers
 from recommender.formats.records import RATING_ROW, DataSet, FilmRecord, RatingBlock
 from recommender.models import Dataset, Film, User
-from recommender.services import builds, datasets, tokens
+from recommender.services import builds, datasets, histories, tokens
+from recommender.services.films import from_record, save_film
 from tests.support.site import PASSWORD
 
+SAMPLES = Path(__file__).parents[1] / "samples"
 GENRES = ("Comedy", "Horror", "Western", "Romance")
 FILMS_A_GENRE = 15
 
@@ -77,3 +82,24 @@ def staff(db, client):
     browser = type(client)()
     browser.force_login(make_member("boss", is_staff=True, is_superuser=True))
     return browser
+
+
+def import_text(user, text, name="films.csv", **answers):
+    """Import a file from start to end, as the upload and then the worker would."""
+    batch = histories.start(user, text.encode() if isinstance(text, str) else text, name, Answers(**answers))
+    histories.run_pending()
+    batch.refresh_from_db()
+    assert batch.state == "done"
+    return batch
+
+
+def stars_of(user):
+    return dict(user.ratings.values_list("film__title", "stars"))
+
+
+def add_films(*records):
+    """Each is (title, year), and perhaps more of a `FilmRecord`'s fields."""
+    added = [from_record(FilmRecord("", *record)) for record in records]
+    for film in added:
+        save_film(film)
+    return added

@@ -17,7 +17,7 @@ def shown(page):
 
 
 def back_to(page):
-    return unescape(re.search(r'name="next" value="([^"]+)"', page.text)[1])
+    return unescape(re.search(r'name="next" value="([^"]+#slot-1)"', page.text)[1])
 
 
 def test_rating_a_card_without_javascript_keeps_the_others_in_place_and_can_be_undone(signed_in, ada, films):

@@ -76,14 +76,17 @@ def _fill_in_joined_films(plan: Plan, dataset: Dataset) -> None:
     incoming = {plan.joined[film.outside_id]: film for film in plan.films if film.outside_id in plan.joined}
     samples = FilmSource.objects.filter(dataset__kind=Dataset.Kind.SAMPLE, dataset__ready=True)
     from_sample = set(samples.values_list("film", flat=True))
+    # A catalogue knows a film better than the member who typed it in.
+    typed_in = set(Film.objects.filter(status=Film.Status.PROPOSED).values_list("pk", flat=True))
     for pks in batches(sorted(incoming)):
+        Film.objects.filter(pk__in=pks, status=Film.Status.PROPOSED).update(status=Film.Status.LISTED)
         changed = []
         # Read again, under lock, so that an edit made during the import survives.
         for known in as_records(Film.objects.filter(pk__in=pks).select_for_update()):
             pk = int(known.outside_id)
             if dataset.kind == Dataset.Kind.SAMPLE and _has_ids(known):
                 continue
-            if pk in from_sample and _has_ids(incoming[pk]) and not _has_ids(known):
+            if pk in typed_in or (pk in from_sample and _has_ids(incoming[pk]) and not _has_ids(known)):
                 better = filled_in(
                     incoming[pk], replace(known, genres=() if incoming[pk].genres else known.genres)
                 )

@@ -67,3 +67,9 @@ document.addEventListener("htmx:beforeSwap", () => {
 document.addEventListener("htmx:afterSwap", () => {
   for (const [id, left, top] of scrolls) document.getElementById(id)?.scrollTo(left, top);
 });
+
+// The server refuses a file that is too large too, but only after the browser has begun to send it.
+document.addEventListener("change", ({ target }) => {
+  const largest = Number(target.dataset.largest);
+  if (largest) target.setCustomValidity(target.files[0]?.size > largest ? `The limit is ${largest / 1e6} MB.` : "");
+});

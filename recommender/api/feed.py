@@ -1,0 +1,48 @@
+from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from recommender.api.authentication import caller
+from recommender.api.fields import checked_query
+from recommender.api.films import LengthQuery
+from recommender.services import feeds, throttles
+
+
+class FeedAddressSerializer(serializers.Serializer[None]):
+    url = serializers.CharField()
+
+
+class FeedItemSerializer(serializers.Serializer[None]):
+    id = serializers.IntegerField(required=False, help_text="On TMDB.")
+    title = serializers.CharField()
+    imdb_id = serializers.CharField(required=False)
+
+
+class MyFeed(APIView):
+    @extend_schema(request=None, responses={201: FeedAddressSerializer})
+    def post(self, request: Request) -> Response:
+        """Make a new address for the caller's feed. It is shown only this once, and ends any earlier one."""
+        return Response({"url": request.build_absolute_uri(feeds.renew_feed(caller(request)))}, status=201)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request) -> Response:
+        """Revoke the feed."""
+        feeds.revoke_feed(caller(request))
+        return Response(status=204)
+
+
+class FeedItems(APIView):
+    authentication_classes = ()
+    permission_classes = ()
+
+    @extend_schema(parameters=[LengthQuery], responses=FeedItemSerializer(many=True))
+    def get(self, request: Request, secret: str) -> Response:
+        """A member's top films, for Radarr's custom list."""
+        user = feeds.owner_of(secret)
+        if user is None:
+            raise Http404("This feed's address is wrong, or has been revoked.")
+        throttles.spend_api_call(user)
+        return Response(feeds.feed_items(user, **checked_query(LengthQuery, request)))

@@ -1,0 +1,85 @@
+from django.db import models
+
+from recommender.models.fields import NameListField
+from recommender.models.films import Film
+from recommender.models.users import User
+
+
+class Import(models.Model):
+    """A file of a member's own history."""
+
+    class State(models.TextChoices):
+        QUESTION = "question", "Needs an answer"
+        WAITING = "waiting", "In progress"
+        DONE = "done"
+        FAILED = "failed"
+        UNDONE = "undone"
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="imports")
+    name = models.CharField(max_length=100)
+    source = models.CharField(max_length=20, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING)
+    progress = models.FloatField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    held = models.JSONField(
+        null=True, help_text="The file's text, and any answers, while a question is open."
+    )
+    catalogue_stamp = models.CharField(
+        max_length=16, blank=True, help_text="When its rows were last matched."
+    )
+    adds_missing = models.BooleanField(
+        default=False, help_text="Add the films that the next run cannot find."
+    )
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+
+class ImportRow(models.Model):
+    """What a row said, and what came of it."""
+
+    class Outcome(models.TextChoices):
+        AMBIGUOUS = "ambiguous", "Your choice needed"
+        NOT_FOUND = "not_found", "Not found"
+        IMPORTED = "imported"
+        UNCHANGED = "unchanged"
+        NOT_A_FILM = "not_a_film", "Not a film"
+        INVALID = "invalid", "Unreadable"
+        WAITING = "waiting"
+
+    UNMATCHED = (Outcome.AMBIGUOUS, Outcome.NOT_FOUND)
+    OPEN = (*UNMATCHED, Outcome.WAITING)
+
+    batch = models.ForeignKey(Import, models.CASCADE, related_name="rows", db_index=False)
+    file = models.CharField(max_length=100)
+    line = models.PositiveIntegerField()
+    title = models.CharField(max_length=300, blank=True)
+    other_titles = NameListField()
+    year = models.PositiveSmallIntegerField(null=True)
+    genres = NameListField()
+    imdb_id = models.CharField(max_length=12, blank=True)
+    tmdb_id = models.PositiveIntegerField(null=True)
+    key = models.CharField(max_length=32, help_text="The same for rows that name a film in the same way.")
+    status = models.CharField(max_length=10)
+    stars = models.FloatField(null=True)
+    when = models.DateTimeField(null=True)
+
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.WAITING)
+    note = models.CharField(max_length=200, blank=True)
+    film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="+")
+    candidates = models.ManyToManyField(Film, related_name="+")
+    is_chosen = models.BooleanField(
+        default=False, help_text="The member said which film it is, or that none is."
+    )
+    before = models.JSONField(null=True, help_text="The standing that it replaced, for undoing.")
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "outcome"], name="rows_by_outcome")]
+
+    def __str__(self) -> str:
+        return f"Row {self.pk}"
+
+    @property
+    def film_name(self) -> str:
+        name = self.title or self.imdb_id or (f"TMDB film {self.tmdb_id}" if self.tmdb_id else "")
+        return f"{name} ({self.year})" if self.year else name

@@ -1,0 +1,95 @@
+"""Films that members add because the catalogue lacks them. Each is theirs alone until it is listed."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from recommender.formats.history.entries import tidy
+from recommender.formats.matching import FilmIndex
+from recommender.formats.records import FilmRecord
+from recommender.formats.titles import search_key
+from recommender.models import Film, Mark, Rating, User
+from recommender.services import changes, serving, throttles
+from recommender.services.errors import Refusal
+from recommender.services.films import as_records, from_record
+
+MEMBERS_TO_LIST = 3
+USUAL_GENRES = (
+    *("Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama", "Fantasy"),
+    *("Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western"),
+)
+_SYNONYMS = {"family": "children", "sciencefiction": "scifi"}
+
+Holding = Film.added_by.through
+
+
+def genre_choices() -> list[str]:
+    return serving.current().genres or list(USUAL_GENRES)
+
+
+@transaction.atomic
+def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -> Film:
+    """If a film of that title and year is here already, listed or not, the member gets that one."""
+    record = FilmRecord("", tidy(title), year, genres=tuple(genres))
+    if not record.title:
+        raise Refusal("A film needs a title.", field="title")
+    if unknown := set(genres) - set(genre_choices()):
+        raise Refusal(f"There is no genre {min(unknown)!r} here.", field="genres")
+    throttles.spend((throttles.ADD_FILM, str(user.pk)))
+    changes.lock_catalogue()
+    namesakes = Film.objects.loaded().filter(search_keys__has=search_key(record.title), year=record.year)
+    same = FilmIndex(as_records(namesakes)).match(record).found
+    if not same and namesakes.filter(status=Film.Status.LISTED).count() > 1:
+        raise Refusal("Several films here have that title and year. Search for them.", field="title")
+    film = Film.objects.get(pk=same.outside_id) if same else propose(record)
+    hold(user, [film.pk])
+    user.imports.update(catalogue_stamp="")  # Their unmatched rows are worth another try.
+    return film
+
+
+def propose(record: FilmRecord) -> Film:
+    """Only the site's own genres are kept, so that nobody can add to everyone's menus."""
+    known = {_plain(genre): genre for genre in genre_choices()}
+    plain = (_SYNONYMS.get(_plain(genre), _plain(genre)) for genre in record.genres)
+    film = from_record(
+        replace(record, genres=tuple(known[g] for g in plain if g in known)), status=Film.Status.PROPOSED
+    )
+    film.save()
+    return film
+
+
+def hold(user: User, film_ids: Collection[int]) -> None:
+    """Note that the member has these films, and list those that enough members now have."""
+    proposed = Film.objects.filter(status=Film.Status.PROPOSED)
+    if held := set(proposed.values_list("pk", flat=True)).intersection(film_ids):
+        Holding.objects.bulk_create([Holding(user=user, film_id=pk) for pk in held], ignore_conflicts=True)
+        shared = proposed.annotate(members=Count("added_by")).filter(members__gte=MEMBERS_TO_LIST)
+        approve(Film.objects.filter(pk__in=shared.values("pk")))
+
+
+@transaction.atomic
+def approve(films: QuerySet[Film]) -> int:
+    if listed := films.filter(status=Film.Status.PROPOSED).update(status=Film.Status.LISTED):
+        changes.touch_catalogue()
+        changes.request_rebuild(ratings=listed)
+    return listed
+
+
+def let_go(user: User, film_ids: Iterable[int]) -> None:
+    """Forget that the member has those of these films that they no longer rate or mark."""
+    theirs = {"user": user, "film": OuterRef("film")}
+    in_use = Q(Exists(Rating.objects.filter(**theirs))) | Q(Exists(Mark.objects.filter(**theirs)))
+    idle = Holding.objects.filter(~in_use, user=user, film__status=Film.Status.PROPOSED)
+    idle.filter(film__in=set(idle.values_list("film", flat=True)).intersection(film_ids)).delete()
+    drop_unheld()
+
+
+def drop_unheld() -> None:
+    Film.objects.filter(status=Film.Status.PROPOSED, added_by=None, ratings=None, marks=None).delete()
+
+
+def _plain(genre: str) -> str:
+    return re.sub(r"[\W_]", "", genre.casefold())
