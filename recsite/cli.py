@@ -15,6 +15,7 @@ from recommender.services.errors import Refusal
 
 def main() -> None:
     settings_module = os.environ.setdefault("DJANGO_SETTINGS_MODULE", "recsite.settings")
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         # Django would put a bad setting off until its first use, and show a traceback.
         import_module(settings_module)

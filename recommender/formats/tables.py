@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from recommender.formats.errors import FormatError
 SEPARATORS = ("::", "\t", ",", ";", "|", " ")
 _LINES_SEARCHED = 50
 _EMPTY_LINE = re.compile(r'[\s,;|:"\x1a]*')
+_COMMENT = re.compile(r'[ \t"]*#(?!N/A|[A-Z/0]+[!?])')  # But not a spreadsheet's #N/A or #REF!.
 _PLAIN_COMMENT = re.compile(r"\s*#+(\s|$)")
 
 
@@ -129,6 +131,7 @@ def heading_key(cell: str) -> str:
 
 def to_number(cell: str) -> float | None:
     """A cell's value, with a decimal point or a decimal comma."""
+    cell = unicodedata.normalize("NFKC", cell)
     is_number = re.fullmatch(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d{1,2})?", cell)
     return float(cell.replace(",", ".")) if is_number else None
 
@@ -170,7 +173,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 
 def _is_comment(line: str) -> bool:
-    return line.lstrip(' \t"').startswith("#")
+    return bool(_COMMENT.match(line))
 
 
 class _Lines:

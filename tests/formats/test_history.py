@@ -162,3 +162,8 @@ def test_a_file_that_cannot_be_used_says_why(make, message):
 def test_guarding_a_title_is_reversible_and_leaves_no_formula(title):
     assert unguarded(guarded(title)) == title
     assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in guarded(title).split(";"))
+
+
+def test_a_spreadsheets_error_is_reported_and_not_taken_for_a_comment():
+    entries = read("Rating,Title\n#N/A,Jaws\n# A comment, really\n#REF!,Heat\n４．５,Up\n")
+    assert [(entry.status, entry.stars) for entry in entries] == [("invalid", None)] * 2 + [("rated", 4.5)]

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -93,6 +94,7 @@ def tmdb_id(text: str) -> int | None:
 
 
 def year_in(text: str) -> int | None:
+    text = unicodedata.normalize("NFKC", text)
     found = re.search(
         r"(?<![0-9])(18[7-9][0-9]|(?:19|20)[0-9]{2})(?![0-9])",
         re.sub(r"^([12])[,. ](?=[0-9]{3}\b)", r"\1", text),
