@@ -83,8 +83,15 @@ def _attempt(name: str, call: Callable[..., Any], *args: Any) -> None:
 def main(server_pid: int) -> None:
     django.setup()
     app.loader.import_default_modules()
-    from recommender.services.sweep import sweep  # Models cannot be imported before the set-up.
+    from recommender.services import notices  # Models cannot be imported before the set-up.
+    from recommender.services.sweep import sweep
 
+    def keep_beating() -> None:
+        while True:
+            notices.beat("worker")
+            time.sleep(notices.HEARTBEAT_SECONDS)
+
+    threading.Thread(target=keep_beating, daemon=True).start()
     threading.Thread(target=Runner(sweep).run_forever, daemon=True).start()
     while os.getppid() == server_pid:  # An orphan gets a new parent, however the old one died.
         time.sleep(0.5)

@@ -1,7 +1,7 @@
 """Celery's tasks. Each is safe to run twice, or at the same time as itself."""
 
 from recommender.engine.threads import spans
-from recommender.services import background, builds, histories, recommendations
+from recommender.services import background, builds, datasets, histories, recommendations
 from recommender.services import sweep as sweeping
 from recsite.celery import app
 
@@ -28,3 +28,8 @@ def rebuild() -> None:
 @app.task(name="import_histories")
 def import_histories() -> None:
     histories.run_pending()
+
+
+@app.task(name="import_uploads")
+def import_uploads() -> None:
+    datasets.import_uploads()

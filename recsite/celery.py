@@ -22,6 +22,8 @@ app.conf.update(
     task_default_queue="lists",
     task_routes={"rebuild": {"queue": "builds"}, "import_*": {"queue": "imports"}},
     worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    worker_max_memory_per_child=500_000,  # In kB, checked after each task.
     worker_prefetch_multiplier=1,
     beat_schedule={"sweep": {"task": "sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 60}}},
 )

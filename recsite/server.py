@@ -1,14 +1,19 @@
 """The web server: gunicorn, on a socket that is claimed before any slow start-up work."""
 
 import ipaddress
+import json
 import socket
 from collections.abc import Callable
 from typing import Any, Protocol
 
+from gunicorn import util
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
+from recommender.api.errors import error_body
+
 THREADS = 8
+LONGEST_ADDRESS = 8190
 
 
 class Companion(Protocol):
@@ -62,6 +67,7 @@ def serve(
         "workers": workers,
         "threads": THREADS,
         "preload_app": True,
+        "limit_request_line": LONGEST_ADDRESS,
         "accesslog": None,  # Addresses hold reset and invitation tokens.
         "loglevel": "warning",
         "control_socket_disable": True,
@@ -85,4 +91,12 @@ def serve(
             if companion:
                 companion.keep_running()
 
+    util.write_error = _write_error
     Supervisor(Application()).run()
+
+
+def _write_error(client: socket.socket, status: int, reason: str, message: str) -> None:
+    """Gunicorn answers a request that it cannot read without Django, and offers no hook for the body."""
+    body = json.dumps(error_body(status, message or reason))
+    head = f"HTTP/1.1 {status} {reason}\r\nConnection: close\r\nContent-Type: application/json\r\n"
+    util.write_nonblock(client, f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())

@@ -156,9 +156,18 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "filters": {"secrets": {"()": "recsite.logs.WithoutSecrets"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["secrets"]},
+        "status": {"class": "recsite.logs.ToStatusPage", "level": "ERROR", "filters": ["secrets"]},
+    },
+    "root": {"handlers": ["stderr", "status"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # Anyone can cause these, so they must not cost a write or hide a real error.
+        "django.security": {"handlers": ["stderr"], "propagate": False},
+        "gunicorn.error": {"filters": ["secrets"]},
+    },
 }
 
 # API

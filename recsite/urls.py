@@ -1,9 +1,12 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from recommender.admin.status import status_page
+
 urlpatterns = [
     path("", include("recommender.web.urls")),
     path("api/", include("recommender.api.urls")),
+    path("admin/status/", admin.site.admin_view(status_page), name="status"),
     path("admin/", admin.site.urls),
 ]
 

@@ -7,7 +7,7 @@ from django.core.cache import caches
 from django.test import override_settings
 from environ import Env
 
-from recommender.services import redis_guard, serving
+from recommender.services import list_cache, redis_guard, serving
 from recommender.services.histories import finding
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
@@ -95,5 +95,6 @@ def fresh_state(tmp_path_factory, monkeypatch):
         cache.clear()
     serving.forget()
     finding.listed_index.cache_clear()
+    list_cache._tally.clear()
     monkeypatch.setattr(redis_guard, "_resting_until", 0.0)
     monkeypatch.setattr(django_settings, "DATA_DIR", tmp_path_factory.mktemp("data"))

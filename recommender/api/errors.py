@@ -13,11 +13,11 @@ from rest_framework.views import exception_handler
 from recommender.formats.errors import FormatError
 from recommender.formats.history import Question
 from recommender.services import throttles
-from recommender.services.errors import Refusal
+from recommender.services.errors import Refusal, RowRefusals
 
 
 def error_body(status: int, detail: str, errors: dict[str, list[str]] | None = None) -> dict[str, Any]:
-    code = "too_large" if status == 413 else HTTPStatus(status).name.lower()  # Python renamed 413.
+    code = "too_large" if status in (413, 414) else HTTPStatus(status).name.lower()  # Python renamed these.
     return {"code": code, "detail": detail, "errors": errors or {}}
 
 
@@ -31,6 +31,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         error = exceptions.ValidationError(
             {error.field if isinstance(error, Question) else "file": [str(error)]}
         )
+    elif isinstance(error, RowRefusals):
+        error = exceptions.ValidationError(error.by_path)
     elif isinstance(error, Refusal):
         error = exceptions.ValidationError({error.field or "non_field_errors": [str(error)]})
     response = exception_handler(error, context)

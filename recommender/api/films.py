@@ -22,6 +22,9 @@ class FilmSerializer(serializers.Serializer[Film]):
     genres = serializers.ListField(child=serializers.CharField())
     imdb_id = serializers.CharField(allow_null=True)
     tmdb_id = serializers.IntegerField(allow_null=True)
+    outside_id = serializers.CharField(
+        required=False, allow_null=True, help_text="In calls that name a data set."
+    )
 
     def to_representation(self, instance: Film) -> Any:
         return cards.card_of(instance)

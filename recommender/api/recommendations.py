@@ -48,20 +48,20 @@ class TopQuery(FilterQuery):
     )
 
 
-def top_list_for(user: User, request: Request, stamps: Stamps | None = None) -> Response:
+def top_list_for(user: User, request: Request, stamps: Stamps | None = None) -> recommendations.TopList:
     # Setting up the checks takes longer than reading a cached list, so the commonest calls go without.
     is_plain = request.META.get("QUERY_STRING", "") in ("", "n=10")
     query: dict[str, Any] = {"n": 10} if is_plain else checked_query(TopQuery, request)
     n, algorithm = query.pop("n"), query.pop("algorithm", None)
     filters = recommendations.filters_from(**query)
-    return Response(recommendations.top_list(user, n, algorithm=algorithm, filters=filters, stamps=stamps))
+    return recommendations.top_list(user, n, algorithm=algorithm, filters=filters, stamps=stamps)
 
 
 class MyRecommendations(APIView):
     @extend_schema(parameters=[TopQuery], responses=TopListSerializer)
     def get(self, request: Request) -> Response:
         """The caller's top films, best first. It never holds one that they have rated, seen or dismissed."""
-        return top_list_for(caller(request), request, cast(Stamps | None, request.auth))
+        return Response(top_list_for(caller(request), request, cast(Stamps | None, request.auth)))
 
 
 class MyNewFilms(APIView):

@@ -1,7 +1,19 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from recommender.api import account, feed, films, imports, marks, ratings, recommendations, taste, together
+from recommender.api import (
+    account,
+    clients,
+    feed,
+    films,
+    imports,
+    marks,
+    one_off,
+    ratings,
+    recommendations,
+    taste,
+    together,
+)
 from recommender.models import Mark
 
 version_1 = [
@@ -33,6 +45,15 @@ version_1 = [
     path("movies/", films.FilmList.as_view()),
     path("movies/<int:movie_id>/", films.FilmDetail.as_view()),
     path("movies/<int:movie_id>/similar/", films.SimilarFilms.as_view()),
+    path("recommendations/", one_off.OneOffRecommendations.as_view()),
+    path("users/<str:username>/recommendations/", clients.MemberRecommendations.as_view()),
+    path("datasets/<str:dataset>/movies/<path:outside_id>/", clients.ClientFilm.as_view()),
+    path("datasets/<str:dataset>/ratings/", clients.ClientRatings.as_view()),
+    path(
+        "datasets/<str:dataset>/users/<path:outside_id>/recommendations/",
+        clients.ClientRecommendations.as_view(),
+    ),
+    path("datasets/<str:dataset>/users/<path:outside_id>/", clients.ClientUser.as_view()),
 ]
 
 urlpatterns = [

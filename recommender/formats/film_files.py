@@ -9,14 +9,17 @@ from recommender.formats.rating_files import FILM_ID_HEADINGS, LONGEST_ID
 from recommender.formats.records import FilmRecord
 from recommender.formats.tables import Columns, Row, read_table
 from recommender.formats.text import decode
-from recommender.formats.titles import genre_name, parse_title
+from recommender.formats.titles import USUAL_GENRES, genre_name, parse_title
 
 FILM_COLUMNS = Columns(
     headings={
         "id": (*FILM_ID_HEADINGS[:3], "id", *FILM_ID_HEADINGS[3:]),
         "title": ("title", "movietitle", "filmtitle", "name"),
         "genres": ("genres", "genre"),
-        "year": ("year",),
+        "year": ("year", "releaseyear", "releasedate"),
+        "imdb": ("imdbid", "imdb"),
+        "tmdb": ("tmdbid", "tmdb"),
+        "poster": ("posterurl", "poster"),
     },
     required=("id", "title"),
     order=("id", "title", "genres"),
@@ -30,21 +33,7 @@ LINK_COLUMNS = Columns(
 _LONGEST_TITLE = 300
 _YEARS = range(1870, 2101)
 # ml-100k has a release date and two other fields after the title, then a 0 or 1 for each of these.
-_FLAGGED_GENRES = (
-    *("unknown", "Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama"),
-    *(
-        "Fantasy",
-        "Film-Noir",
-        "Horror",
-        "Musical",
-        "Mystery",
-        "Romance",
-        "Sci-Fi",
-        "Thriller",
-        "War",
-        "Western",
-    ),
-)
+_FLAGGED_GENRES = ("unknown", *USUAL_GENRES)
 _FIRST_FLAG = 5
 
 
@@ -53,10 +42,11 @@ def read_film_file(path: Path) -> list[FilmRecord]:
     return parse_films(path.read_bytes(), path.name)
 
 
-def parse_films(data: bytes, name: str) -> list[FilmRecord]:
+def parse_films(data: bytes, name: str, *, as_written: bool = False) -> list[FilmRecord]:
+    """Titles are in MovieLens's style, `Matrix, The (1999)`, unless they are to be kept `as_written`."""
     films: dict[str, FilmRecord] = {}
     for row in read_table(decode(data, name), name, FILM_COLUMNS):
-        film = _parse_film(row)
+        film = _parse_film(row, as_written)
         if films.setdefault(film.outside_id, film) != film:
             raise row.error(f"the id {film.outside_id!r} already belongs to another film")
     if not films:
@@ -81,9 +71,11 @@ def add_links(films: list[FilmRecord], data: bytes, name: str) -> list[FilmRecor
     ]
 
 
-def _parse_film(row: Row) -> FilmRecord:
+def _parse_film(row: Row, as_written: bool) -> FilmRecord:
     row.check()
     title, other_titles, year = parse_title(row["title"])
+    if as_written:
+        title, other_titles = " ".join(row["title"].split()).removesuffix(f" ({year})"), ()
     if len(row["id"]) > LONGEST_ID or len(title) > _LONGEST_TITLE:
         raise row.error(f"an id may have up to {LONGEST_ID} characters, and a title {_LONGEST_TITLE}")
     if row.layout.width >= _FIRST_FLAG + len(_FLAGGED_GENRES) and not row.layout.header:
@@ -93,7 +85,17 @@ def _parse_film(row: Row) -> FilmRecord:
     if not year and (digits := re.search(r"\d{4}", date)):
         year = int(digits[0])
     genres = tuple(dict.fromkeys(filter(None, map(genre_name, labels))))
-    return FilmRecord(row["id"], title, year if year in _YEARS else None, other_titles, genres)
+    imdb, tmdb, poster = (
+        _outside_number(row, "imdb", "IMDb"),
+        _outside_number(row, "tmdb", "TMDB"),
+        row["poster"],
+    )
+    if poster and not re.fullmatch(r"https://\S{1,492}", poster):
+        raise row.error("a poster's address starts with https://, and has up to 500 characters")
+    year = year if year in _YEARS else None
+    return FilmRecord(
+        row["id"], title, year, other_titles, genres, f"tt{imdb:07}" if imdb else "", tmdb, poster
+    )
 
 
 def _flagged_genres(row: Row) -> list[str]:

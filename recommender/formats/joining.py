@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from recommender.formats.matching import FilmIndex, ids_conflict
 from recommender.formats.records import FilmRecord
@@ -37,3 +38,19 @@ def join_films(known: Sequence[FilmRecord], incoming: Sequence[FilmRecord]) -> d
         for film in incoming
         if (partner := known_index.match(film).found) and incoming_index.match(partner).found is film
     }
+
+
+def filled_in(film: FilmRecord, other: FilmRecord) -> FilmRecord:
+    """`film`, with whatever only `other` knows about it."""
+    names = {name.casefold(): name for name in (other.title, *other.other_titles)}
+    for name in (film.title, *film.other_titles):
+        names.pop(name.casefold(), None)
+    return replace(
+        film,
+        year=film.year or other.year,
+        other_titles=(*film.other_titles, *names.values()),
+        genres=tuple(dict.fromkeys((*film.genres, *other.genres))),
+        imdb_id=film.imdb_id or other.imdb_id,
+        tmdb_id=film.tmdb_id or other.tmdb_id,
+        poster_url=film.poster_url or other.poster_url,
+    )

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
@@ -11,6 +12,7 @@ import numpy as np
 
 from recommender.formats.errors import FormatError
 from recommender.formats.records import RATING_ROW, RatingBlock
+from recommender.formats.scales import Scale
 from recommender.formats.tables import Columns, Layout, Row, find_layout, to_number
 from recommender.formats.text import open_text
 
@@ -18,16 +20,21 @@ Cells = Mapping[str, Any]  # A list or an array for each column.
 
 BLOCK_CHARACTERS = 2_000_000
 LONGEST_ID = 100
-FILM_ID_HEADINGS = ("movieid", "filmid", "itemid", "movie", "film", "item", "iid")
+FILM_ID_HEADINGS = ("movieid", "filmid", "itemid", "movie", "film", "item", "iid", "productid", "sku")
 RATING_COLUMNS = Columns(
     headings={
-        "user": ("userid", "user", "uid", "raterid", "rater"),
+        "user": ("userid", "user", "uid", "raterid", "rater", "customerid", "customer", "memberid"),
         "film": FILM_ID_HEADINGS,
-        "rating": ("rating", "stars", "score"),
-        "time": ("timestamp", "time", "ratedat", "date"),
+        "rating": ("rating", "stars", "score", "value"),
+        "time": ("timestamp", "time", "ratedat", "date", "createdat"),
     },
     required=("user", "film", "rating"),
     order=("user", "film", "rating", "time"),
+)
+_LIKE_COLUMNS = replace(
+    RATING_COLUMNS,
+    headings={**RATING_COLUMNS.headings, "rating": ("rating", "liked", "like", "score", "value")},
+    required=("user", "film"),
 )
 
 _LONGEST_LINE = 100_000
@@ -46,21 +53,33 @@ def read_rating_file(path: Path) -> tuple[list[str], list[str], np.ndarray]:
 
 
 class RatingReader:
-    """Numbers users as it meets them. Films must be in `catalogue`, if there is one."""
+    """Numbers users as it meets them. Films must be in `catalogue`, if there is one.
 
-    def __init__(self, name: str, *, catalogue: Sequence[str] | None, needs_times: bool = True) -> None:
+    Without a `scale`, ratings must be half stars already.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        catalogue: Sequence[str] | None,
+        needs_times: bool = True,
+        scale: Scale | None = None,
+    ) -> None:
         self.users: dict[str, int] = {}
         self.films = {film: index for index, film in enumerate(catalogue or ())}
         self._name = name
         self._has_catalogue = catalogue is not None
         self._needs_times = needs_times
+        self._scale = scale
+        self._columns = _LIKE_COLUMNS if scale and scale.is_likes else RATING_COLUMNS
 
     def blocks(self, stream: IO[bytes], size: int) -> Iterator[RatingBlock]:
         layout, line = None, 1
         with open_text(stream, self._name) as file:
             while text := self._next_lines(file, line):
                 if layout is None:
-                    layout = find_layout(text, self._name, RATING_COLUMNS)
+                    layout = find_layout(text, self._name, self._columns)
                     text = "".join(text.split("\n", layout.preamble)[layout.preamble :])
                     line += layout.preamble
                 cells = self._parse_at_once(text, layout) or self._parse_by_row(text, layout, line)
@@ -93,7 +112,10 @@ class RatingReader:
             table = np.loadtxt(io.StringIO(text), fields, delimiter=separator, comments=None, ndmin=1)
         except ValueError:
             return None
-        cells: Cells = {"time": np.zeros(len(table))} | {name: table[name] for name in layout.positions}
+        cells: dict[str, Any] = {"time": np.zeros(len(table)), "rating": np.ones(len(table))}
+        cells |= {name: table[name] for name in layout.positions}
+        if self._scale:
+            cells["rating"] = self._scale.stars(cells["rating"])
         users, films = set(cells["user"]), set(cells["film"])
         is_tidy = (
             np.isin(cells["rating"], _HALF_STARS).all()
@@ -112,6 +134,10 @@ class RatingReader:
         user, film, stars = row["user"], row["film"], to_number(row["rating"])
         if max(len(user), len(film)) > LONGEST_ID:
             raise row.error(f"an id may have up to {LONGEST_ID} characters")
+        if self._scale:
+            stars = self._scale.stars_for(self._scale.word_value(row["rating"]) if stars is None else stars)
+            if stars is None:
+                raise row.error(f"the rating {row['rating'][:40]!r} is not {self._scale}. Check --scale")
         if stars is None or stars not in _HALF_STARS:
             raise row.error(f"the rating {row['rating'][:40]!r} is not 0.5 to 5 stars, in halves")
         if self._has_catalogue and film not in self.films:

@@ -20,6 +20,7 @@ class FilmRecord:
     genres: tuple[str, ...] = ()
     imdb_id: str = ""
     tmdb_id: int | None = None
+    poster_url: str = ""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,10 @@ _LEADING_ARTICLE = re.compile(r"^\W*(?:the|an?)\s+(?=.*\w)")
 _INITIALS = re.compile(r"\b[a-z](?:[.*][a-z]\b)+")
 _WORD = re.compile(r"[^\W\d_]+")
 
+USUAL_GENRES = (
+    *("Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama", "Fantasy"),
+    *("Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western"),
+)
 _GENRE_SPELLINGS = {"children's": "Children", "childrens": "Children"}
 _NOT_GENRES = {"", "unknown", "(no genres listed)", "imax"}
 

@@ -189,6 +189,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Notice",
+            fields=[
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("worker", "Worker"), ("scheduler", "Scheduler"), ("error", "Error")],
+                        max_length=10,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("noted_at", models.DateTimeField(auto_now=True)),
+                ("text", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("is_whole", models.BooleanField(default=False)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("step", models.CharField(default="Waiting for a worker", max_length=100)),
+                ("progress", models.FloatField(default=0)),
+                ("result", models.TextField(blank=True, help_text="Empty until it has ended.")),
+                ("failed", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Feed",
             fields=[
                 (
@@ -691,6 +726,26 @@ class Migration(migrations.Migration):
                         related_name="+",
                         to="recommender.modelbuild",
                         to_field="key",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="UploadChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("data", models.BinaryField()),
+                (
+                    "upload",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="recommender.upload",
                     ),
                 ),
             ],

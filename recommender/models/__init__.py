@@ -3,6 +3,7 @@ from recommender.models.builds import BuildChunk, Change, ModelBuild, SiteState
 from recommender.models.datasets import Dataset, FilmSource
 from recommender.models.films import Film
 from recommender.models.imports import Import, ImportRow
+from recommender.models.operations import Notice, Upload, UploadChunk
 from recommender.models.ratings import Mark, Rating
 from recommender.models.sharing import Feed, Party
 from recommender.models.users import Stamp, User
@@ -21,9 +22,12 @@ __all__ = [
     "Invitation",
     "Mark",
     "ModelBuild",
+    "Notice",
     "Party",
     "Rating",
     "SiteState",
     "Stamp",
+    "Upload",
+    "UploadChunk",
     "User",
 ]

@@ -10,17 +10,13 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from recommender.formats.history.entries import tidy
 from recommender.formats.matching import FilmIndex
 from recommender.formats.records import FilmRecord
-from recommender.formats.titles import search_key
+from recommender.formats.titles import USUAL_GENRES, search_key
 from recommender.models import Film, Mark, Rating, User
 from recommender.services import changes, serving, throttles
 from recommender.services.errors import Refusal
 from recommender.services.films import as_records, from_record
 
 MEMBERS_TO_LIST = 3
-USUAL_GENRES = (
-    *("Action", "Adventure", "Animation", "Children", "Comedy", "Crime", "Documentary", "Drama", "Fantasy"),
-    *("Film-Noir", "Horror", "Musical", "Mystery", "Romance", "Sci-Fi", "Thriller", "War", "Western"),
-)
 _SYNONYMS = {"family": "children", "sciencefiction": "scifi"}
 
 Holding = Film.added_by.through
@@ -39,6 +35,7 @@ def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -
     if unknown := set(genres) - set(genre_choices()):
         raise Refusal(f"There is no genre {min(unknown)!r} here.", field="genres")
     throttles.spend((throttles.ADD_FILM, str(user.pk)))
+    changes.lock_user(user)  # First, as an import does, or the two could deadlock.
     changes.lock_catalogue()
     namesakes = Film.objects.loaded().filter(search_keys__has=search_key(record.title), year=record.year)
     same = FilmIndex(as_records(namesakes)).match(record).found

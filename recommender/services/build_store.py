@@ -1,6 +1,7 @@
 """Moves a model's arrays: into the database as checksummed chunks, and from there to each host's disk."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -41,7 +42,7 @@ def is_unpacked(key: str) -> bool:
     """Whether this host has the build's files, untouched since their checksums were verified."""
     folder = _folder(key)
     try:
-        return (folder / SEAL).read_bytes() == _fingerprint(folder)
+        return (folder / SEAL).read_bytes() == fingerprint(key)
     except OSError:
         return False
 
@@ -65,10 +66,20 @@ def unpack(key: str) -> None:
         _seal(folder)
 
 
-def open_unpacked(key: str) -> Model:
-    """Map the files into memory, where every process on the host shares one copy."""
-    paths = _folder(key).glob("*.npy")
-    return Model.from_arrays({path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths})
+def open_unpacked(key: str) -> tuple[Model, bytes]:
+    """Map the files into memory, where every process on the host shares one copy. With their seal."""
+    seal, paths = fingerprint(key), _folder(key).glob("*.npy")
+    return Model.from_arrays({path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths}), seal
+
+
+def fingerprint(key: str) -> bytes:
+    """The size and date of each of the build's files on this host."""
+    try:
+        with os.scandir(_folder(key)) as files:
+            stats = sorted((file.name, file.stat()) for file in files if file.name != SEAL)
+    except OSError:
+        return b""
+    return "".join(f"{name} {stat.st_size} {stat.st_mtime_ns}\n" for name, stat in stats).encode()
 
 
 def _folder(key: str) -> Path:
@@ -88,12 +99,7 @@ def _make_room(folder: Path) -> None:
 
 
 def _seal(folder: Path) -> None:
-    (folder / SEAL).write_bytes(_fingerprint(folder))
-
-
-def _fingerprint(folder: Path) -> bytes:
-    stats = ((path.name, path.stat()) for path in sorted(folder.glob("*.npy")))
-    return "".join(f"{name} {stat.st_size} {stat.st_mtime_ns}\n" for name, stat in stats).encode()
+    (folder / SEAL).write_bytes(fingerprint(folder.name))
 
 
 def _checksum(data: bytes | memoryview) -> str:

@@ -1,19 +1,57 @@
 """Cached lists, as JSON. Every key expires, so that a full Redis evicts these and never Celery's."""
 
 import json
+import time
+from collections import Counter
 from typing import Any
 
-from django.core.cache import caches
+from django.core.cache import BaseCache, caches
 
 from recommender.services import redis_guard
 
 LIFETIME_SECONDS = 24 * 3600
+TALLY_EVERY_SECONDS = 2
+
+_tally: Counter[str] = Counter()
+_tallied_at = 0.0
 
 
-def read(key: str) -> Any:
+def read(key: str, *, counted: bool = True) -> Any:
     text = redis_guard.attempt(lambda: caches["lists"].get(key))
+    _tally["hits" if text else "misses"] += counted
+    if time.monotonic() - _tallied_at > TALLY_EVERY_SECONDS:
+        redis_guard.attempt(_share_tally)
     return json.loads(text) if text else None
 
 
 def write(key: str, value: object) -> None:
     redis_guard.attempt(lambda: caches["lists"].set(key, json.dumps(value), LIFETIME_SECONDS))
+
+
+def hits_and_misses() -> tuple[int, int] | None:
+    """Today's, roughly, over all processes. None if Redis does not answer."""
+
+    def total() -> tuple[int, int]:
+        _share_tally()
+        return caches["lists"].get(_todays("hits"), 0), caches["lists"].get(_todays("misses"), 0)
+
+    return redis_guard.attempt(total)
+
+
+def add_to(cache: BaseCache, key: str, amount: int, lifetime: int) -> int:
+    try:
+        return cache.incr(key, amount)
+    except ValueError:
+        return amount if cache.add(key, amount, lifetime) else cache.incr(key, amount)
+
+
+def _share_tally() -> None:
+    """Now and then, because a second trip to Redis for every read would show."""
+    global _tally, _tallied_at
+    tally, _tally, _tallied_at = _tally, Counter(), time.monotonic()
+    for name, count in list(tally.items()):
+        add_to(caches["lists"], _todays(name), count, LIFETIME_SECONDS)
+
+
+def _todays(name: str) -> str:
+    return f"{name}:{time.time() // LIFETIME_SECONDS:.0f}"

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypedDict
 
@@ -11,14 +12,15 @@ from django.utils import timezone
 
 from recommender.engine.filters import Filters
 from recommender.engine.fresh import fresh_films
-from recommender.engine.ratings import HIGHEST, LOWEST
+from recommender.engine.ratings import HIGHEST, LOWEST, Profile
 from recommender.engine.similar import similar_films
-from recommender.models import Film, User
+from recommender.models import Dataset, Film, User
 from recommender.services import cards, changes, list_cache, serving
 from recommender.services.cards import Recommendation
 from recommender.services.changes import Stamps
 from recommender.services.errors import Refusal
 from recommender.services.profiles import profile_of
+from recommender.services.serving import Served
 
 USUAL_LENGTH = 10
 LONGEST = 100
@@ -37,20 +39,53 @@ def top_list(
     algorithm: str | None = None,
     filters: Filters | None = None,
     stamps: Stamps | None = None,
+    counted: bool = True,
 ) -> TopList:
-    """Pass `stamps` only if they were read during this request, after any write."""
+    """Pass `stamps` only if they were read during this request, after any write.
+
+    Unless `counted`, the read stays out of the status page's cache hits.
+    """
     stamps, algorithm = stamps or changes.stamps_for(user), algorithm or user.algorithm
-    served, length = serving.current(stamps), max(n, USUAL_LENGTH)
-    key = f"top:{user.pk}:{stamps.user}:{served.build_key}:{stamps.catalogue}:{algorithm}:{length}"
-    if filters:
-        key += f":{hashlib.sha256(repr(filters).encode()).hexdigest()[:32]}"
-    results = list_cache.read(key)
+    length = max(n, USUAL_LENGTH)
+    narrowing = hashlib.sha256(repr(filters).encode()).hexdigest()[:32] if filters else ""
+    asked = f"{algorithm}:{length}:{narrowing}"
+
+    def key(served: Served) -> str:
+        return f"top:{user.pk}:{stamps.user}:{served.build_key}:{stamps.catalogue}:{asked}"
+
+    served = serving.current(stamps, to_score=False)
+    results = list_cache.read(key(served), counted=counted)
     if results is None:
+        served, profile = serving.current(stamps), profile_of(user)
+        if user.dataset_id:
+            profile = replace(
+                profile, hidden=np.append(profile.hidden, served.films_outside(user.dataset_id))
+            )
         results = cards.recommendations_from(
-            served.recommender.recommend(profile_of(user), length, algorithm, filters)
+            served.recommender.recommend(profile, length, algorithm, filters)
         )
-        list_cache.write(key, results)
+        list_cache.write(key(served), results)
     return {"model_version": served.version, "results": results[:n]}
+
+
+def top_list_from(
+    stars_by_film: dict[int, float],
+    n: int,
+    algorithm: str,
+    *,
+    candidates: Sequence[int] | None,
+    dataset: Dataset | None,
+) -> TopList:
+    """For someone known only by these ratings. Nothing is stored, not even in the cache."""
+    served, profile = serving.current(), Profile.of(stars_by_film)
+    if candidates is not None:
+        profile = replace(
+            profile, hidden=np.setdiff1d(served.recommender.catalogue.ids, np.array(candidates, np.int64))
+        )
+    elif dataset:
+        profile = replace(profile, hidden=served.films_outside(dataset.pk))
+    picks = served.recommender.recommend(profile, n, algorithm)
+    return {"model_version": served.version, "results": cards.recommendations_from(picks)}
 
 
 def filters_from(
@@ -78,7 +113,7 @@ def _genres(names: Sequence[str], field: str) -> tuple[str, ...]:
 def refresh_lists(user_ids: list[int]) -> None:
     serving.warm_up()
     for user in User.objects.filter(pk__in=user_ids):
-        top_list(user)
+        top_list(user, counted=False)
 
 
 def active_member_ids() -> list[int]:

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -14,7 +14,7 @@ from recommender.engine.model import FORMAT, Model
 from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
 from recommender.engine.starters import starter_order
-from recommender.models import Dataset, Film, ModelBuild
+from recommender.models import Dataset, Film, FilmSource, ModelBuild
 from recommender.services import build_store, builds, changes, training_data
 from recommender.services.changes import Stamps
 
@@ -25,13 +25,24 @@ NEW_FOR_YEARS = 3
 
 @dataclass(frozen=True)
 class Served:
-    """`version` is the build's number, or None before the first build."""
+    """`version` is the build's number, or None before the first build. `seal` describes its files."""
 
     recommender: Recommender
     version: int | None
     build_key: str | None
     catalogue_stamp: str | None
     dataset_kinds: frozenset[str]
+    seal: bytes
+    _outside: dict[int, np.ndarray] = field(default_factory=dict)
+
+    def films_outside(self, dataset_id: int) -> np.ndarray:
+        """A data set's users are offered only its own films."""
+        if dataset_id not in self._outside:
+            inside = FilmSource.objects.filter(dataset=dataset_id).values_list("film", flat=True)
+            self._outside[dataset_id] = np.setdiff1d(
+                self.recommender.catalogue.ids, np.fromiter(inside, np.int64)
+            )
+        return self._outside[dataset_id]
 
     @cached_property
     def starters(self) -> np.ndarray:
@@ -76,19 +87,25 @@ _switching = threading.Lock()
 _unpacking = threading.Lock()
 
 
-def current(stamps: Stamps | None = None, *, wait: bool = False) -> Served:
-    """A build that this host lacks is fetched in the background while the last one serves, unless `wait`."""
+def current(stamps: Stamps | None = None, *, wait: bool = False, to_score: bool = True) -> Served:
+    """A build that this host lacks is fetched in the background while the last one serves, unless `wait`.
+
+    Before it is used `to_score`, we check that nothing has written to the files that it has mapped.
+    """
     global _served
     stamps = stamps or changes.stamps_for(None)
     served, key = _served, stamps.build
+    if to_score and served and served.seal and served.seal != build_store.fingerprint(served.build_key or ""):
+        served = _served = None
     if key and not (served and served.build_key == key) and not _fetch(key, wait):
         key = served.build_key if served else None
     if served and (served.build_key, served.catalogue_stamp) == (key, stamps.catalogue):
         return served
     with _switching:
-        if not _served or (_served.build_key, _served.catalogue_stamp) != (key, stamps.catalogue):
-            _served = _assemble(key, stamps.catalogue, _served)
-        return _served
+        served = _served
+        if not served or (served.build_key, served.catalogue_stamp) != (key, stamps.catalogue):
+            served = _served = _assemble(key, stamps.catalogue, served)
+        return served
 
 
 def warm_up() -> None:
@@ -133,13 +150,13 @@ def _assemble(key: str | None, catalogue_stamp: str | None, last: Served | None)
     catalogue, dataset_kinds = _catalogue(catalogue_stamp)
     version: int | None
     if last and last.version and last.build_key == key:
-        model, version = last.recommender.model, last.version
+        model, version, seal = last.recommender.model, last.version, last.seal
     elif key and (build := ModelBuild.objects.filter(key=key, format=FORMAT).first()):
-        model, version = build_store.open_unpacked(key), build.pk
+        (model, seal), version = build_store.open_unpacked(key), build.pk
     else:
         nothing = np.empty(0, np.int64)
-        model, version = Model.fit(Ratings.of(nothing, nothing, nothing, catalogue)), None
-    return Served(Recommender(model, catalogue), version, key, catalogue_stamp, dataset_kinds)
+        model, version, seal = Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([]))), None, b""
+    return Served(Recommender(model, catalogue), version, key, catalogue_stamp, dataset_kinds, seal)
 
 
 @lru_cache(maxsize=1)

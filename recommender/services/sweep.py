@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from recommender.services import builds, histories, throttles
+from recommender.services import builds, datasets, histories, throttles
 
 Job = tuple[str, tuple[Any, ...]]
 
@@ -11,5 +11,9 @@ def sweep() -> list[Job]:
     """Returns (task name, arguments) for each job to start."""
     throttles.clear_expired()
     histories.drop_unanswered()
-    is_due = {"rebuild": builds.is_due(), "import_histories": histories.has_work()}
+    is_due = {
+        "rebuild": builds.is_due(),
+        "import_histories": histories.has_work(),
+        "import_uploads": datasets.waiting_uploads().exists(),
+    }
     return [(task, ()) for task, due in is_due.items() if due]

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
-from django.core.cache import BaseCache, caches
+from django.core.cache import caches
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -15,6 +15,7 @@ from django.utils.crypto import salted_hmac
 from recommender.models import Attempts, User
 from recommender.services import redis_guard
 from recommender.services.errors import Refusal
+from recommender.services.list_cache import add_to
 
 
 class Limit(NamedTuple):
@@ -77,16 +78,9 @@ def spend_api_call(user: User) -> None:
     calls, period = settings.API_RATE
     window, elapsed = divmod(time.time(), period)
     key = f"calls:{user.pk}:{window:.0f}"
-    count = redis_guard.attempt(lambda: _count(caches["lists"], key, period))
-    if (count or _count(caches["default"], key, period)) > calls:
+    count = redis_guard.attempt(lambda: add_to(caches["lists"], key, 1, 2 * period))
+    if (count or add_to(caches["default"], key, 1, 2 * period)) > calls:
         raise Throttled(period - elapsed)
-
-
-def _count(cache: BaseCache, key: str, seconds: int) -> int:
-    try:
-        return cache.incr(key)
-    except ValueError:
-        return 1 if cache.add(key, 1, seconds * 2) else cache.incr(key)
 
 
 def _key(limit: Limit, subject: str) -> str:

@@ -1,5 +1,8 @@
 """Error responses: JSON under /api/, a styled page elsewhere. They work without the database."""
 
+import sys
+
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -31,6 +34,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError | InterfaceError):  # From a middleware, not a view.
+        return unavailable(request)
     return error_response(request, 500, "Something broke on our side", "Try again in a moment.")
 
 

@@ -7,12 +7,12 @@ from django.utils.deprecation import MiddlewareMixin
 
 from recommender.formats.history import LARGEST_FILE
 from recommender.services import health
+from recommender.services.datasets import LARGEST_UPLOAD
 from recommender.services.throttles import Throttled
 from recommender.web import errors
 
 log = logging.getLogger(__name__)
 
-LARGEST_DATA_SET = 1_000_000_000
 FORM_ALLOWANCE = 100_000
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -50,7 +50,7 @@ class Failures(MiddlewareMixin):
             return errors.error_response(request, 400, "That address cannot be read", "It holds a NUL.")
         # Before anything reads the body: Django would write an upload of any size to disk.
         size, is_for_staff = request.META.get("CONTENT_LENGTH") or "", request.path.startswith("/admin/")
-        limit = LARGEST_DATA_SET if is_for_staff and size and request.user.is_staff else LARGEST_FILE
+        limit = LARGEST_UPLOAD if is_for_staff and size and request.user.is_staff else LARGEST_FILE
         if size.isdecimal() and int(size) > limit + FORM_ALLOWANCE:
             return errors.error_response(
                 request, 413, "That is too large", f"The limit is {limit // 1_000_000:,} MB."
@@ -67,7 +67,7 @@ class Failures(MiddlewareMixin):
             vars(request)["retry_after"] = exception.seconds
             return errors.error_response(request, 429, "Slow down a little", str(exception))
         if isinstance(exception, OperationalError | InterfaceError):
-            log.error("The database is not answering: %s", str(exception).partition("\n")[0])
+            log.warning("The database is not answering: %s", str(exception).partition("\n")[0])
             return errors.unavailable(request)
         if isinstance(exception, IntegrityError):
             log.error("A write clashed with another.", exc_info=exception)

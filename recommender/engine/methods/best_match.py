@@ -10,9 +10,11 @@ from recommender.engine.methods.protocol import Options, Terms
 from recommender.engine.ratings import History, Ratings, dislikes_everything, liked, own_preference
 from recommender.engine.recency import recency_weights
 from recommender.engine.similarity import fit_similarity
-from recommender.engine.sparse import cells, weighted_rows
+from recommender.engine.sparse import cells, row_lengths, weighted_rows
 
 POPULARITY = 0.025
+# Where two films seldom share a rater the weights are mostly chance, so popularity counts for more.
+THIN_CO_RATINGS, MOST_EXTRA_POPULARITY = 0.4, 9
 # Someone who has rated much and not a famous film has probably passed it over.
 FAME_DISCOUNT, FAME_RATINGS = 0.15, 40
 LARGEST_EXPONENT = 40
@@ -30,11 +32,13 @@ class BestMatch:
 
     @classmethod
     def fit(cls, ratings: Ratings, options: Options) -> Self:
-        likes = ratings.film_likes + np.float32(0.01)  # Above zero, so that genres can order unrated films.
+        extra = min((THIN_CO_RATINGS / max(_usual_co_ratings(ratings), 1e-9)) ** 2, MOST_EXTRA_POPULARITY)
+        # Above zero, so that genres can order unrated films. In thin data any rating is a sign of interest.
+        likes = ratings.film_likes + np.float32(0.01) + np.float32(extra / 60) * ratings.film_counts
         return cls(
             similarity=fit_similarity(ratings, options.solve_cap),
-            popularity=likes * np.float32(POPULARITY / likes.max(initial=1)),
-            fame=np.log1p(ratings.film_counts),
+            popularity=likes * np.float32(POPULARITY * (1 + extra) / likes.max(initial=1)),
+            fame=np.log1p(ratings.film_counts) / np.float32(1 + extra),
             taste=GenreTaste.fit(ratings),
             factors=Factors.fit(ratings),
         )
@@ -64,3 +68,11 @@ class BestMatch:
         discount = FAME_DISCOUNT * len(history.films) / (len(history.films) + FAME_RATINGS)
         exponent = pulls @ self.taste.genres[:, films] - discount * self.fame[films]
         return np.exp(np.minimum(exponent, LARGEST_EXPONENT))
+
+
+def _usual_co_ratings(ratings: Ratings) -> float:
+    """About how many raters a typical rating's film shares with another film."""
+    by_user, by_film = row_lengths(ratings.matrix).astype(float), ratings.film_counts.astype(float)
+    return float(
+        by_user @ by_user * (by_film @ by_film) / max(by_user.sum() ** 2 * np.count_nonzero(by_film), 1)
+    )

@@ -1,6 +1,5 @@
 """What a history is made of, whichever site it came from."""
 
-import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -64,13 +63,6 @@ def check_length(rows: int) -> None:
         raise FormatError(
             f"An import may have up to {MOST_ROWS:,} rows. Split the file, and import each part."
         )
-
-
-def to_stars(value: float, scale: int) -> float | None:
-    """The nearest half star, or None if the value is off the scale. Only Criticker's has a real zero."""
-    if not (0 < value <= scale or (value == 0 and scale == 100)):
-        return None
-    return max(math.floor(value * 10 / scale + 0.5), 1) / 2
 
 
 def off_the_scale(value: object, scale: int) -> str:

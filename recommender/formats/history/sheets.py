@@ -13,6 +13,7 @@ from recommender.formats.history.entries import Answers, Entry, History, Questio
 from recommender.formats.history.sources import Source
 from recommender.formats.history.writing import unguarded
 from recommender.formats.records import FilmRecord
+from recommender.formats.scales import Scale
 from recommender.formats.tables import Row, to_number
 from recommender.formats.titles import parse_title
 
@@ -98,7 +99,7 @@ def _verdict(row: Row, source: Source) -> dict[str, Any]:
         return {"status": status} | ({"note": "It has no rating."} if status == "invalid" else {})
     value, scale = _rating(given)
     scale = scale or source.scale or 5
-    if value is not None and (stars := entries.to_stars(value, scale)):
+    if stars := Scale(scale).stars_for(value):
         return {"status": "rated", "stars": stars}
     return {"note": entries.off_the_scale(given, scale)}
 

@@ -9,6 +9,7 @@ from recommender.formats.history import entries
 from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import Entry, History, tidy
 from recommender.formats.records import FilmRecord
+from recommender.formats.scales import Scale
 from recommender.formats.tables import to_number
 
 KINDS = ("episode", "season", "show", "movie")
@@ -42,8 +43,7 @@ def _entry(item: Any, name: str, line: int) -> Entry:
     when, rating = read_date(_text(item.get(field))), item.get("rating")
     if rating is None and field not in ("", "rated_at"):
         return replace(entry, status=DATES[field], when=when, note="")
-    value = to_number(_text(rating))
-    if value is not None and (stars := entries.to_stars(value, 10)):
+    if stars := Scale(10).stars_for(to_number(_text(rating))):
         return replace(entry, status="rated", stars=stars, when=when, note="")
     return replace(entry, note="It has no rating." if rating is None else entries.off_the_scale(rating, 10))
 

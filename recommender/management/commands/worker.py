@@ -1,8 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from celery.signals import worker_ready
+
 from recommender.management import running
 from recommender.management.base import BriefCommand, whole_number
+from recommender.services import notices
 from recommender.services.errors import Refusal
 from recsite.celery import QUEUES, app
 
@@ -28,4 +31,10 @@ class Command(BriefCommand):
         self.stdout.flush()
         work = ["--pool=prefork", f"--concurrency={concurrency}", f"--queues={','.join(names)}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+        worker_ready.connect(_start_heartbeat)
         app.start(["--quiet", "worker", *work, *alone])
+
+
+def _start_heartbeat(sender: Any, **details: Any) -> None:
+    notices.beat("worker")
+    sender.timer.call_repeatedly(notices.HEARTBEAT_SECONDS, notices.beat, ["worker"])

@@ -56,7 +56,8 @@ def load_dataset(data: DataSet, *, kind: Dataset.Kind, progress: Progress | None
     with _sole_import(), tempfile.TemporaryFile(dir=settings.DATA_DIR) as scratch:
         staged = StagedRatings(data, scratch, progress)
         clear_unseen()
-        if same := Dataset.objects.filter(kind=kind, fingerprint=staged.fingerprint).first():
+        same = Dataset.objects.filter(kind=kind, fingerprint=staged.fingerprint).first()
+        if same and kind != Dataset.Kind.CLIENT:
             return LoadResult(same, changed=False)
         try:
             result = _load(data, kind, staged, progress)

@@ -1,14 +1,15 @@
 """Decide, before writing, which films are already here and which sets the new one replaces."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from itertools import count
 
-from recommender.formats.joining import find_twins, join_films
+from recommender.formats.joining import filled_in, find_twins, join_films
 from recommender.formats.matching import ids_conflict
 from recommender.formats.records import DataSet, FilmRecord
 from recommender.models import Dataset, Film
+from recommender.services.datasets.bulk import batches
 from recommender.services.films import as_records
 
 _LONGEST_NAME = 36  # Leaves room for a number.
@@ -26,6 +27,9 @@ class Plan:
 
 
 def plan_import(data: DataSet, kind: Dataset.Kind, *, has_ratings: bool) -> Plan:
+    if kind == Dataset.Kind.CLIENT:  # A client's ids are the last word on which films are the same.
+        samples = Dataset.objects.filter(ready=True, kind=Dataset.Kind.SAMPLE) if has_ratings else []
+        return Plan(data.name, list(data.films), {}, same_by_imdb_id(data.films), list(samples))
     twins = find_twins(data.films)
     films = _without_twins(data.films, twins)
     known = as_records(Film.objects.loaded())
@@ -49,19 +53,14 @@ def plan_import(data: DataSet, kind: Dataset.Kind, *, has_ratings: bool) -> Plan
     return Plan(name, films, twins, joined, replaced)
 
 
-def filled_in(film: FilmRecord, other: FilmRecord) -> FilmRecord:
-    """`film`, with whatever only `other` knows about it."""
-    names = {name.casefold(): name for name in (other.title, *other.other_titles)}
-    for name in (film.title, *film.other_titles):
-        names.pop(name.casefold(), None)
-    return replace(
-        film,
-        year=film.year or other.year,
-        other_titles=(*film.other_titles, *names.values()),
-        genres=tuple(dict.fromkeys((*film.genres, *other.genres))),
-        imdb_id=film.imdb_id or other.imdb_id,
-        tmdb_id=film.tmdb_id or other.tmdb_id,
-    )
+def same_by_imdb_id(films: Sequence[FilmRecord], taken: Collection[int] = ()) -> dict[str, int]:
+    """From outside id to a listed film that is already here, one to one, and none of the `taken`."""
+    outside_ids = {film.imdb_id: film.outside_id for film in reversed(films) if film.imdb_id}
+    joined: dict[str, int] = {}
+    for imdb_ids in batches(list(outside_ids)):
+        known = Film.objects.listed().filter(imdb_id__in=imdb_ids).values_list("imdb_id", "pk")
+        joined |= {outside_ids[imdb_id]: pk for imdb_id, pk in known if pk not in taken}
+    return joined
 
 
 def _without_twins(films: Sequence[FilmRecord], twins: dict[str, str]) -> list[FilmRecord]:

@@ -6,15 +6,14 @@ from dataclasses import replace
 from django.db import connection, transaction
 from django.db.models import Count, Q
 
+from recommender.formats.joining import filled_in
 from recommender.formats.records import FilmRecord
 from recommender.models import Dataset, Film, FilmSource, Rating
 from recommender.services import changes
 from recommender.services.datasets.bulk import batches
 from recommender.services.datasets.clearing import unreferenced
-from recommender.services.datasets.planning import Plan, filled_in
-from recommender.services.films import as_records, from_record
-
-_FACTS = ["title", "other_titles", "year", "genres", "imdb_id", "tmdb_id", "search_keys"]
+from recommender.services.datasets.planning import Plan
+from recommender.services.films import as_records, overwrite
 
 
 def publish(dataset: Dataset, plan: Plan, new_counts: dict[int, int]) -> None:
@@ -80,7 +79,7 @@ def _fill_in_joined_films(plan: Plan, dataset: Dataset) -> None:
     typed_in = set(Film.objects.filter(status=Film.Status.PROPOSED).values_list("pk", flat=True))
     for pks in batches(sorted(incoming)):
         Film.objects.filter(pk__in=pks, status=Film.Status.PROPOSED).update(status=Film.Status.LISTED)
-        changed = []
+        changed = {}
         # Read again, under lock, so that an edit made during the import survives.
         for known in as_records(Film.objects.filter(pk__in=pks).select_for_update()):
             pk = int(known.outside_id)
@@ -93,10 +92,8 @@ def _fill_in_joined_films(plan: Plan, dataset: Dataset) -> None:
             else:
                 better = filled_in(known, incoming[pk])
             if better != known:
-                changed.append(from_record(better))
-                changed[-1].pk = pk
-        # An upsert, because it is many times quicker than `bulk_update`.
-        Film.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=_FACTS)
+                changed[pk] = better
+        overwrite(changed)
 
 
 def _has_ids(film: FilmRecord) -> bool:

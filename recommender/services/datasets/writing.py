@@ -1,5 +1,7 @@
 """Write a set's films, raters and ratings where nobody sees them yet."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from django.contrib.auth.hashers import make_password
 
@@ -45,14 +47,18 @@ def _write_films(dataset: Dataset, data: DataSet, plan: Plan, turns: Turns, prog
     return np.array([pks[film.outside_id] for film in data.films], "i8")
 
 
-def _write_raters(dataset: Dataset, raters: list[str], turns: Turns, progress: Progress) -> np.ndarray:
+def new_raters(dataset: Dataset, names: Sequence[str]) -> list[User]:
     cannot_sign_in = {"password": make_password(None), "is_active": False}
+    return [
+        User(username=f"{dataset.pk}:{name}", dataset=dataset, outside_id=name, **cannot_sign_in)
+        for name in names
+    ]
+
+
+def _write_raters(dataset: Dataset, raters: list[str], turns: Turns, progress: Progress) -> np.ndarray:
     pks: list[int] = []
     for names in batches(raters):
-        users = [
-            User(username=f"{dataset.pk}:{name}", dataset=dataset, outside_id=name, **cannot_sign_in)
-            for name in names
-        ]
+        users = new_raters(dataset, names)
         with turns.take():
             pks += [user.pk for user in User.objects.bulk_create(users)]
         progress("Saving raters", len(pks) / len(raters))

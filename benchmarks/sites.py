@@ -1,0 +1,95 @@
+"""Real sites to measure, and the means to watch them."""
+
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks import movielens
+from devtools.processes import Process
+from devtools.servers import Postgres, Redis
+from tests.support.site import Site
+
+_SIGN_IN = """
+from django.test import Client
+from recommender.services.standings import blank, set_standings
+user = User.objects.create(username="reader{ratings}", is_staff=True)
+films = Film.objects.order_by("-rating_count").values_list("pk", flat=True)[: 2 * {ratings}][::2]
+set_standings(user, {{pk: blank() | {{"stars": 1 + pk % 5}} for pk in films}})
+browser = Client()
+browser.force_login(user)
+print(browser.cookies["sessionid"].value)
+"""
+
+
+@contextmanager
+def running_site(*, embedded: bool = False) -> Iterator[Any]:
+    """Migrated, and not yet serving."""
+    with tempfile.TemporaryDirectory() as folder, Postgres() as postgres, Redis() as redis:
+        site = Site(Path(folder), *([] if embedded else [postgres, redis]), RECSITE_API_RATE="100000/s")
+        try:
+            site.run("migrate")
+            yield site
+        finally:
+            site.close()
+
+
+def load_latest_small(site: Any) -> None:
+    """As published: 100,836 ratings, without any row that a local copy has gained."""
+    folder = site.folder / "ml-latest-small"
+    folder.mkdir()
+    for name in ("movies.csv", "links.csv", "ratings.csv"):
+        lines = (movielens.FOLDER / folder.name / name).read_bytes().splitlines(keepends=True)
+        (folder / name).write_bytes(b"".join(lines[: 1 + 100_836]))
+    site.run("import_movielens", folder)
+    site.run("rebuild")
+
+
+def connect(site: Any) -> Any:
+    return site.postgres.connect(site.env["DATABASE_URL"].rpartition("/")[2])
+
+
+def signed_in(site: Any, ratings: int) -> dict[str, str]:
+    """The headers of a new member of staff who has so many ratings."""
+    return {"Cookie": f"sessionid={site.python(_SIGN_IN.format(ratings=ratings))}"}
+
+
+def page_times(*visits: tuple[Any, str, dict[str, str]]) -> list[float]:
+    """The median milliseconds of each (site, path, headers), taken in turns."""
+
+    def visit(site: Any, path: str, headers: dict[str, str]) -> float:
+        started = time.perf_counter()
+        if (status := site.get(path, **headers).status) != 200:
+            raise RuntimeError(f"{path} answered {status}")
+        return 1000 * (time.perf_counter() - started)
+
+    return np.median([[visit(*each) for each in visits] for _ in range(31)], axis=0).tolist()
+
+
+def private_megabytes(process: Process) -> list[float]:
+    """For it and each child: resident memory that is not a mapped file. What was inherited counts in full."""
+    sizes = []
+    with suppress(psutil.Error, OSError):
+        for member in process.family():
+            size = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{member.pid}/status").read_text())
+            sizes.append(int(size[1]) * 1024 / 1e6 if size else 0)
+    return sizes
+
+
+def run_watched(site: Any, *arguments: object) -> tuple[float, float]:
+    """A command's seconds and peak gigabytes."""
+    started, process, peak = time.perf_counter(), site.start(*arguments), 0.0
+    while process.running:
+        with suppress(OSError):
+            size = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+            peak = int(size[1]) * 1024 / 1e9 if size else peak
+        time.sleep(0.05)
+    if process.popen.returncode:
+        raise RuntimeError(process.log)
+    return time.perf_counter() - started, peak

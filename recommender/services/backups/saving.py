@@ -1,0 +1,76 @@
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from django.db import connection, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from recommender.services.backups import layout
+from recommender.services.datasets.staging import Progress
+from recommender.services.errors import Refusal
+
+
+def back_up(path: Path, progress: Progress) -> int:
+    """One moment of a running site. The file appears whole or not at all. Returns the number of rows."""
+    if path.exists():
+        layout.read_manifest(path)  # Only another backup may be replaced.
+    if not path.parent.is_dir():
+        raise Refusal(f"There is no folder {path.parent}.")
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".recsite-backup-") as folder:
+        draft = Path(folder, "backup")
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            rows = _write(file, progress)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    return rows
+
+
+def _write(file: IO[bytes], progress: Progress) -> int:
+    loader = MigrationLoader(connection)
+    applied = [name for name in loader.graph.nodes if name in loader.applied_migrations]
+    if not any(app == "recommender" for app, _ in applied):
+        raise Refusal("There is no site here to back up. Check RECSITE_DATA_DIR or DATABASE_URL.")
+    migrations = sorted({app: (app, name) for app, name in sorted(applied)}.values())
+    models = {
+        table: model for table, model in layout.models_at(migrations).items() if table not in layout.LEFT_OUT
+    }
+    tables: dict[str, dict[str, Any]] = {}
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, _one_moment():
+        for done, (table, model) in enumerate(models.items()):
+            columns, count = [field.attname for field in model._meta.concrete_fields], 0
+            rows = model._base_manager.order_by().values_list(*columns).iterator(layout.ROWS_A_LINE)
+            with archive.open(f"{table}.jsonl", "w", force_zip64=True) as member:
+                while batch := list(islice(rows, layout.ROWS_A_LINE)):
+                    progress("Saving tables", done / len(models))
+                    member.write(json.dumps(batch, default=datetime.isoformat).encode() + b"\n")
+                    count += len(batch)
+            tables[table] = {"columns": columns, "rows": count}
+        manifest = {"format": layout.FORMAT, "made_at": timezone.now().isoformat(), "migrations": migrations}
+        archive.writestr(layout.MANIFEST, json.dumps(manifest | {"tables": tables}, indent=1))
+    return sum(table["rows"] for table in tables.values())
+
+
+@contextmanager
+def _one_moment() -> Iterator[None]:
+    """A snapshot that holds up no writer."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+        else:
+            cursor.execute("BEGIN DEFERRED")  # Django's own transactions take the write lock.
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")

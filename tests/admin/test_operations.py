@@ -1,0 +1,81 @@
+import shutil
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from recommender.models import Film, Notice, Rating, UploadChunk
+from recommender.services import builds, datasets, marks, ratings, recommendations, status, sweep
+from tests.support.fixtures import ids, import_text, make_member
+
+
+def checks():
+    return {check.name: check for check in status.checks()}
+
+
+def test_the_status_says_what_to_do(staff, ada, films, monkeypatch):
+    assert "Restart `recsite serve`" in staff.get("/admin/status/").text
+    Notice.objects.create(kind="worker")
+    ratings.rate(ada, films["Horror A"], 4)
+    for _ in range(4):
+        recommendations.top_list(ada)
+    now = checks()
+    assert not any(check.advice for check in now.values())
+    assert (now["Ratings since it was built"].state, now["Cache hits today"].state) == ("1", "75% of 4 lists")
+
+    monkeypatch.setattr(builds.Model, "fit", lambda *_, **__: [0] * 2**60)
+    with pytest.raises(MemoryError):
+        builds.rebuild()
+    Notice.objects.update(noted_at=timezone.now() - timedelta(minutes=2))
+    assert "RECSITE_SOLVE_MEMORY_MB" in checks()["Last error"].advice
+    assert checks()["Worker and scheduler"].advice
+
+
+def test_an_error_reaches_the_status_page(transactional_db, client, monkeypatch):
+    monkeypatch.setattr("recommender.services.browsing.search", lambda *_, **__: 1 / 0)
+    client.raise_request_exception = False
+    assert client.get("/films/").status_code == 500
+    assert "/films/ ZeroDivisionError" in checks()["Last error"].state
+
+
+def test_the_worker_and_scheduler_are_heard_from(production_site):
+    production_site.run("migrate")
+    production_site.worker()
+    production_site.scheduler()
+    kinds = "print(*sorted(Notice.objects.values_list('kind', flat=True)))"
+    production_site.wait_until(lambda: production_site.python(kinds) == "scheduler worker", "heartbeats")
+
+
+def test_uploading_a_data_set(staff, tmp_path):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set/movies.csv").write_text("movieId,title,genres\n1,Heat (1995),Crime\n")
+    with Path(shutil.make_archive(tmp_path / "mine", "zip", tmp_path / "set")).open("rb") as file:
+        for upload in (SimpleUploadedFile("broken.zip", b"PK"), file):
+            staff.post("/admin/status/", {"file": upload})
+    assert "<progress" in staff.get("/admin/status/").text
+    assert ("import_uploads", ()) in sweep.sweep()
+    datasets.import_uploads()
+    page = staff.get("/admin/status/").text
+    assert "Imported mine: 1 films" in page
+    assert ": broken.zip is a damaged zip" in page
+    assert (Film.objects.get().title, UploadChunk.objects.exists()) == ("Heat", False)
+
+
+def test_merging_loses_nobodys_rating(staff, ada, films):
+    keeper, duplicate, bo = films["Horror A"], films["Horror B"], make_member("bo")
+    ratings.rate(ada, keeper, 1)
+    ratings.rate(ada, duplicate, 5)
+    batch = import_text(bo, "Title,Rating\nHorror B,4.5\n")
+    marks.set_mark(bo, duplicate, "watchlist")
+    assert keeper.pk in ids(recommendations.top_list(bo, 100))
+    raters = set(Rating.objects.filter(film__in=[keeper, duplicate]).values_list("user", flat=True))
+
+    chosen = {"action": "merge", "_selected_action": [keeper.pk, duplicate.pk]}
+    assert "Which entry stays?" in staff.post("/admin/recommender/film/", chosen).text
+    staff.post("/admin/recommender/film/", chosen | {"keep": keeper.pk})
+    assert set(keeper.ratings.values_list("user", flat=True)) == raters
+    assert (ada.ratings.get().stars, bo.marks.get().film, batch.rows.get().film) == (5, keeper, keeper)
+    assert (keeper.sources.count(), Film.objects.get(other_titles__has="Horror B")) == (2, keeper)
+    assert keeper.pk not in ids(recommendations.top_list(bo, 100))

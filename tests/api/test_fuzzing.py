@@ -1,0 +1,38 @@
+import subprocess
+import sys
+
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+
+
+def test_schemathesis_finds_no_5xx_and_no_mismatch(production_site, tmp_path):
+    site = production_site
+    site.demo(RECSITE_API_RATE="1000/s")
+    token = site.member(staff=True).token
+    command = [
+        sys.executable,
+        "-c",
+        "from schemathesis.cli import schemathesis; schemathesis()",
+        "run",
+        f"{site.url}/api/schema/",
+    ]
+    options = [
+        "--checks",
+        CHECKS,
+        "--max-examples",
+        "15",
+        "--seed",
+        "1",
+        "--phases",
+        "examples,coverage,fuzzing",
+        "--workers",
+        "2",
+    ]
+    run = subprocess.run(
+        [*command, *options, "-H", f"Authorization: Token {token}"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert site.get(f"/api/v1/movies/?search={'x' * 9000}").json["code"] == "too_large"
+    assert "Traceback" not in site.logs

@@ -1,0 +1,131 @@
+"""Each fault strikes while members rate and read. Nothing is lost, and the site catches up by itself."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from redis import OutOfMemoryError
+
+from devtools.processes import free_port
+from tests.faults.traffic import Traffic
+from tests.support.site import PASSWORD, Api
+
+
+@contextmanager
+def traffic_on(site, members=None, *, statuses=(200,)):
+    with Traffic(members or site.people) as traffic:
+        yield traffic
+        traffic.let_pass(10)
+    assert traffic.statuses == set(statuses)
+    traffic.check_nothing_was_lost()
+    site.check_it_catches_up()
+
+
+@contextmanager
+def killed(redis):
+    redis.kill()
+    yield
+    redis.start()
+
+
+@contextmanager
+def paused(redis):
+    redis.pause()
+    yield
+    redis.resume()
+
+
+@contextmanager
+def flushed_then_filled(redis):
+    with redis.connect() as client:
+        client.flushall()
+        client.set("ballast", os.urandom(5_000_000))
+        client.config_set("maxmemory", "2mb")
+        with pytest.raises(OutOfMemoryError):
+            client.set("more", 1)
+        yield
+        client.config_set("maxmemory", "256mb")
+
+
+@pytest.mark.parametrize("fault", [killed, paused, flushed_then_filled])
+def test_redis(deployment, fault):
+    with traffic_on(deployment) as traffic, fault(deployment.redis):
+        traffic.let_pass(160)  # Long enough for each process to try Redis again.
+        assert deployment.api().post("tokens/", {"username": "ada", "password": PASSWORD})
+        guesses = [{"username": fault.__name__, "password": "x"}] * 6
+        assert [deployment.api().request("POST", "tokens/", guess).status for guess in guesses] == [
+            400
+        ] * 5 + [429]
+    assert traffic.slowest < 2
+
+
+def test_postgresql_is_killed(deployment):
+    with traffic_on(deployment, statuses=(200, 503)) as traffic:
+        deployment.postgres.kill()
+        traffic.let_pass(30)
+        pages = [deployment.get(path).status for path in ("/healthz", "/readyz", "/films/")]
+        deployment.postgres.start()
+        traffic.let_pass(20)
+    assert pages == [200, 503, 503]
+    assert traffic.slowest < 3
+
+
+def test_the_worker_is_killed_in_mid_rebuild_and_the_server_too(deployment):
+    with traffic_on(deployment, statuses=(200, 0)) as traffic:
+        deployment.sql("INSERT INTO recommender_change (made_at, ratings, urgent) VALUES (now(), 0, true)")
+        deployment.wait_until(
+            lambda: deployment.sql("SELECT 1 FROM recommender_modelbuild WHERE state = 'building'")
+        )
+        deployment.celery.kill()
+        deployment.web.kill()
+        traffic.let_pass(6)
+        deployment.celery, deployment.web = deployment.worker(), deployment.serve()
+    assert deployment.sql("SELECT 1 FROM recommender_modelbuild WHERE failure LIKE '%stopped%'")
+
+
+def test_the_newest_build_is_corrupted_everywhere(deployment):
+    deployment.check_it_catches_up()
+    ((build, key),) = deployment.sql("SELECT id, key FROM recommender_modelbuild ORDER BY id DESC LIMIT 1")
+    with traffic_on(deployment) as traffic:
+        deployment.sql(f"UPDATE recommender_buildchunk SET data = 'junk' WHERE build_id = {build}")
+        for path in (deployment.folder / "data/builds" / key).glob("*.data.npy"):
+            with path.open("r+b") as file:  # In place, under the processes that have it mapped.
+                file.seek(200)
+                file.write(b"\xff" * (path.stat().st_size - 200))
+        traffic.let_pass(30)
+    assert deployment.sql(f"SELECT state FROM recommender_modelbuild WHERE key = '{key}'") == [("failed",)]
+
+
+def test_two_of_everything_with_separate_folders_are_one_site(deployment, tmp_path):
+    port = free_port()
+    others = [
+        deployment.worker(RECSITE_DATA_DIR=str(tmp_path / "worker")),
+        deployment.scheduler(),
+        deployment.serve(port=port, RECSITE_DATA_DIR=str(tmp_path / "web")),
+    ]
+
+    class Roaming(Api):
+        def request(self, *request):
+            self.port = port if self.port != port else deployment.port  # Reads here, and writes there.
+            return super().request(*request)
+
+    with traffic_on(deployment, [Roaming(port, member.token) for member in deployment.people]):
+        pass
+    here, there = deployment.people[0], Api(port, deployment.people[0].token)
+    deployment.wait_until(lambda: here.recommendations() == there.recommendations())
+    overlaps = "SELECT 1 FROM recommender_modelbuild a, recommender_modelbuild b"
+    overlaps += " WHERE a.id < b.id AND a.finished_at > b.started_at"
+    assert not deployment.sql(overlaps)
+    for process in others:
+        process.stop()
+
+
+def test_the_same_rating_twice_at_once(deployment):
+    member = deployment.people[0]
+    for pick in member.recommendations()["results"]:
+        with ThreadPoolExecutor(4) as pool:
+            replies = list(pool.map(member.rate, [pick["movie"]["id"]] * 4, [4, 4, 4, 4]))
+        assert {reply["rating"] for reply in replies} == {4}
+    twice = "SELECT 1 FROM recommender_rating GROUP BY user_id, film_id HAVING count(*) > 1"
+    assert not deployment.sql(twice)

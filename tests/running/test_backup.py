@@ -1,0 +1,88 @@
+import json
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.site import PASSWORD, Site
+
+# One from each release that changed the schema. Every later version must restore them.
+RELEASED = sorted((Path(__file__).parent / "backups").glob("*.zip"))
+
+FILL = f"""
+from recommender.formats.records import FilmRecord
+from recommender.services import clients, feeds, histories, marks, parties, tokens
+ada = User.objects.create_superuser("ada", password={PASSWORD!r})
+names = {{"1": "Amélie", "2": "Emma", "3": "Emma", "4": "Back\\\\slash"}}
+films = [FilmRecord(n, title, 1996, ("Other",), ("Drama", "War")) for n, title in names.items()]
+clients.put_films("shop", films)
+clients.write_ratings("shop", [clients.ClientRating("u", "1", 4.5, None)])
+rows = "Title,Year,Rating,Date\\nAmélie,1996,4.5,2020-01-02T03:04:05.678\\n"
+rows += "Emma,1996,3,\\nLost,2025,2,\\nBad,,x,"
+histories.run_now(histories.start(ada, rows.encode(), "mine.csv"))
+histories.add_row_film(ImportRow.objects.get(title="Lost"))
+marks.set_mark(ada, Film.objects.get(title__startswith="Back"), "watchlist")
+parties.start_party(ada, "Friday")
+feeds.renew_feed(ada)
+print(tokens.create_token(ada))
+"""
+
+
+def contents(path):
+    with zipfile.ZipFile(path) as archive:
+        tables = (name for name in archive.namelist() if name.endswith(".jsonl"))
+        return {
+            name: sorted(row for line in archive.read(name).splitlines() for row in json.loads(line))
+            for name in tables
+        }
+
+
+def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, tmp_path):
+    site.run("migrate")
+    token = site.python(FILL)
+    site.run("rebuild")
+    first, second, third = (tmp_path / f"{n}.zip" for n in range(3))
+    site.run("backup", first)
+    assert stat.S_IMODE(first.stat().st_mode) == 0o600
+    assert "has data" in site.run("restore", first, check=False).stderr
+
+    production_site.run("migrate")
+    production_site.run("restore", first)
+    production_site.run("backup", second)
+    with Site(tmp_path / "again") as again:
+        again.run("restore", second)
+        again.run("backup", third)
+        assert again.run("export_ratings", "ada").stdout == site.run("export_ratings", "ada").stdout
+    assert contents(first) == contents(second) == contents(third)
+
+    production_site.serve()
+    ada = production_site.api(token)
+    (pick,) = ada.recommendations()["results"]  # Both Emmas are still held back.
+    assert ada.rate(pick["movie"]["id"], 3)["movie"]["title"] == "Back\\slash"
+    assert production_site.api().post("tokens/", {"username": "ada", "password": PASSWORD})
+
+
+@pytest.mark.parametrize("backup", RELEASED, ids=lambda path: path.stem)
+def test_a_released_backup_restores(site, backup):
+    site.run("restore", backup)
+    exported = site.run("export_ratings", "ada").stdout
+    assert ",,Amélie,1996,4.5,rated,2020-01-02T03:04:05.678000+00:00" in exported
+    assert len(exported.splitlines()) == 5
+
+
+def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(site, tmp_path):
+    def altered(name, change):
+        with zipfile.ZipFile(RELEASED[-1]) as source, zipfile.ZipFile(tmp_path / "altered.zip", "w") as copy:
+            for member in source.namelist():
+                copy.writestr(member, change(source.read(member)) if member == name else source.read(member))
+        return site.run("restore", tmp_path / "altered.zip", check=False).stderr
+
+    assert "later version" in altered(
+        "recsite-backup.json", lambda text: text.replace(b"0001_initial", b"0999_next")
+    )
+    assert "is damaged" in altered("recommender_rating.jsonl", lambda text: b"")
+    assert site.python("print(User.objects.count())") == "0"
+    (notes := tmp_path / "notes.txt").write_text("Mine")
+    assert "not a whole recsite backup" in site.run("backup", notes, check=False).stderr
+    assert notes.read_text() == "Mine"

@@ -1,0 +1,137 @@
+"""Every URL and method, as a visitor, another member and staff. A route without a rule here fails."""
+
+import re
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import get_resolver
+
+from recommender.formats.records import FilmRecord
+from recommender.models import Party
+from recommender.services import accounts, clients, histories, parties, tokens, undo
+from tests.support.fixtures import import_text, make_member
+
+METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+# The first that matches counts. `owner` routes name something of one member's, which even staff cannot use.
+RULES = [
+    ("anyone", r"|films/|films/<int:film_id>/|how-it-works/|sign-(in|out)/|sign-up/(<invitation>/)?"),
+    (
+        "anyone",
+        r"reset/(<uidb64>/<token>/)?|admin/login/|api/(schema|docs)/|api/v1/(tokens|feeds/<str:secret>)/",
+    ),
+    ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
+    (
+        "member",
+        r"welcome/|for-you/(method/)?|films/add/|films/<int:film_id>/(why|rate|mark|skip|undo/<checkpoint>)/",
+    ),
+    ("member", r"my/(ratings|seen|watchlist|dismissed|taste|imports|imports/add-missing|export/<layout>)/"),
+    ("member", r"together/(start/|join/<link>/(accept/)?)?"),
+    ("member", r"account/((email|password|feed|delete|tokens/<int:token_id>/revoke)/)?"),
+    ("member", r"api/v1/me/((ratings|seen|watchlist|dismissed)/(<int:movie_id>/)?|recommendations/(new/)?)?"),
+    (
+        "member",
+        r"api/v1/me/(taste|movies|imports|imports/add-missing|export|groups|groups/join|feed|delete)/",
+    ),
+    ("member", r"api/v1/(recommendations/|movies/(<int:movie_id>/(similar/)?)?)"),
+    ("staff", r"admin/.*|api/v1/(datasets|users)/.*"),
+]
+PRIVATE = ["Secret token name", "Secret file.csv", "Secret party", "ada@example.org"]
+
+
+def routes(patterns, prefix=""):
+    for entry in patterns:
+        if hasattr(entry, "url_patterns"):
+            yield from routes(entry.url_patterns, prefix + str(entry.pattern))
+        else:
+            yield prefix + str(entry.pattern)
+
+
+def rule_for(route):
+    found = [rule for rule, pattern in RULES if re.fullmatch(pattern, route)]
+    assert found, f"Say in RULES who may use {route!r}."
+    return found[0]
+
+
+@pytest.fixture
+def parameters(ada, films):
+    """Ada's things, for the addresses."""
+    accounts.set_email(ada, PRIVATE[3])
+    tokens.create_token(ada, PRIVATE[0])
+    film, party = films["Horror A"], parties.start_party(ada, PRIVATE[2])
+    batch = import_text(ada, "Title,Rating\nHorror A,4.5\n", PRIVATE[1])
+    clients.put_films("shop", [FilmRecord("x", "X")])
+    clients.put_rater("shop", "x")
+    return {
+        **dict.fromkeys(["film_id", "movie_id"], film.pk),
+        **dict.fromkeys(["party_id", "group_id"], party.pk),
+        **dict.fromkeys(["object_id", "id", "content_type_id"], ada.pk),
+        **dict.fromkeys(["invitation", "uidb64", "token", "secret", "link", "url", "outside_id"], "x"),
+        "import_id": batch.pk,
+        "row_id": batch.rows.get().pk,
+        "token_id": ada.tokens.get().pk,
+        "checkpoint": undo.checkpoint(ada, film),
+        "layout": "recsite",
+        "dataset": "shop",
+        "username": "ada",
+        "app_label": "recommender",
+    }
+
+
+def address(route, parameters):
+    plain = re.sub(r"\(\?P(<\w+>)[^)]*\)", r"\1", route).replace("^", "").replace("$", "")
+    return "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda name: str(parameters[name[1]]), plain)
+
+
+def is_turned_away(reply):
+    to_sign_in = re.match(r"/(sign-in|admin/login)/|/admin/$", reply.headers.get("Location", ""))
+    return bool(to_sign_in) or reply.status_code in (401, 403)
+
+
+def state_of(user):
+    return (
+        histories.export(user),
+        user.tokens.count(),
+        user.imports.count(),
+        list(Party.objects.filter(members=user).values()),
+    )
+
+
+@pytest.mark.parametrize("who", ["visitor", "member", "staff"])
+def test_every_route(ada, parameters, who):
+    user = None if who == "visitor" else make_member("other", is_staff=who == "staff")
+    before, browser = state_of(ada), Client()
+    for route in routes(get_resolver().url_patterns):
+        rule, replies = rule_for(route), {}
+        for method in METHODS:
+            with transaction.atomic():
+                browser.cookies.clear()
+                if user:
+                    browser.force_login(user)
+                replies[method] = reply = browser.generic(
+                    method, address(route, parameters), "{}", "application/json"
+                )
+                assert reply.status_code == 405 or state_of(ada) == before, (method, route)
+                transaction.set_rollback(True)
+            assert reply.status_code < 500, (method, route)
+            assert reply["Cache-Control"] == "private, no-store"
+            assert "default-src 'none'" in reply["Content-Security-Policy"]
+            if not (who == rule == "staff"):
+                assert not any(secret in reply.text for secret in PRIVATE), (method, route)
+        used = {method: reply for method, reply in replies.items() if reply.status_code != 405}
+        if rule == "owner" and user:
+            assert {reply.status_code for reply in used.values()} == {404}, route
+        elif rule == "anyone" or (rule == "member" and user) or who == rule:
+            assert (
+                rule == "staff" or not all(map(is_turned_away, used.values())) or route.startswith("sign-up")
+            ), route
+        else:
+            assert all(map(is_turned_away, used.values())), route
+
+
+def test_a_change_from_a_browser_needs_its_csrf_token(ada, parameters):
+    browser = Client(enforce_csrf_checks=True)
+    browser.force_login(ada)
+    for route in routes(get_resolver().url_patterns):
+        if rule_for(route) in ("member", "owner"):
+            assert browser.post(address(route, parameters)).status_code == 403, route

@@ -1,0 +1,58 @@
+from django.core.cache import caches
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from recommender.models import User
+from recommender.services import marks, parties, ratings, tokens
+from tests.support.fixtures import add_films, import_text, make_member
+
+PATHS = [
+    *(
+        "/for-you/?n={n}",
+        "/welcome/",
+        "/films/?q={q}",
+        "/my/ratings/",
+        "/my/watchlist/?sort=best",
+        "/my/taste/",
+    ),
+    *("/my/imports/", "/my/imports/{batch}/", "/my/imports/{batch}/?outcome=imported", "/my/export/recsite/"),
+    *("/together/", "/account/", "/films/{film}/", "/films/{film}/why/", "/admin/status/"),
+    *(f"/admin/recommender/{table}/" for table in ("user", "rating", "film", "apitoken", "modelbuild")),
+    *(
+        f"/api/v1/me/{rows}/"
+        for rows in ("ratings", "watchlist", "imports", "imports/{batch}/rows", "groups")
+    ),
+    *(
+        "/api/v1/me/recommendations/?n={n}",
+        "/api/v1/movies/?search={q}",
+        "/api/v1/movies/{film}/similar/?n={n}",
+    ),
+]
+
+
+def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
+    User.objects.filter(pk=ada.pk).update(is_staff=True)
+    unused = iter(films.values())
+
+    def counts_with(more, n, q):
+        rows = ""
+        for _ in range(more):
+            film = next(unused)
+            ratings.rate(ada, next(unused), 4)
+            marks.set_mark(ada, next(unused), "watchlist")
+            tokens.create_token(make_member(f"m{film.pk}"))
+            parties.start_party(ada)
+            add_films(*[(f"Twin {film.pk}", 2000)] * 2)
+            rows += f"{film.title},{film.year},4.5\nTwin {film.pk},2000,4.5\n"
+        batch, counts = import_text(ada, f"Title,Year,Rating\n{rows}"), {}
+        for path in PATHS:
+            address = path.format(n=n, q=q, batch=batch.pk, film=films["Romance O"].pk)
+            signed_in.get(address)
+            caches["lists"].clear()
+            with CaptureQueriesContext(connection) as queries:
+                assert signed_in.get(address).status_code == 200
+            counts[path] = len(queries)
+        return counts
+
+    few, many = counts_with(2, 10, "horror b"), counts_with(8, 20, "horror")
+    assert {path: count for path, count in many.items() if count > few[path]} == {}
