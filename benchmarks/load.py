@@ -40,12 +40,14 @@ def run() -> None:
 def _rates() -> Rows:
     with sites.running_site() as site:
         sites.load_latest_small(site)
-        (site.folder / "tokens.lua").write_text(_IN_TURN % site.python(_TOKENS))
-        site.serve()
+        tokens = site.python(_TOKENS)
+        (site.folder / "tokens.lua").write_text(_IN_TURN % tokens)
+        site.serve("--workers", 1)  # With more, a run depends on which of them takes the connections.
         top, rounds = "/api/v1/me/recommendations/", []
         for _ in range(3):
             uncached = _rate(site, top, flushing=True)
-            _rate(site, top)  # Fills the cache.
+            for token in tokens.replace("'", "").split(","):  # Fills the cache.
+                site.api(token).recommendations()
             rounds.append([_rate(site, top), uncached, _rate(site, "/api/v1/me/"), _rate(site, "/healthz")])
     cached, uncached, me, health = np.median(rounds, axis=0)
     yield ["`/healthz`", f"{health:,.0f}", f"{health / me:.2f}×"]

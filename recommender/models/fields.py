@@ -10,6 +10,10 @@ def new_stamp() -> str:
     return secrets.token_hex(8)
 
 
+def names_in(stored: str | None) -> list[str]:
+    return stored[1:-1].split("\n") if stored else []
+
+
 class LinesFormField(forms.CharField):
     def prepare_value(self, value: Any) -> Any:
         return "\n".join(value) if isinstance(value, list) else value
@@ -29,7 +33,7 @@ class NameListField(models.Field[Iterable[str], list[str]]):
         return list(dict.fromkeys(" ".join(name.split()) for name in names if name.strip()))
 
     def from_db_value(self, value: str | None, *_: Any) -> list[str]:
-        return value[1:-1].split("\n") if value else []
+        return names_in(value)
 
     def get_prep_value(self, value: Any) -> str:
         names = self.to_python(value)

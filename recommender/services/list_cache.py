@@ -5,9 +5,10 @@ import time
 from collections import Counter
 from typing import Any
 
-from django.core.cache import BaseCache, caches
+from django.core.cache import caches
 
 from recommender.services import redis_guard
+from recommender.services.counters import add_to
 
 LIFETIME_SECONDS = 24 * 3600
 TALLY_EVERY_SECONDS = 2
@@ -36,13 +37,6 @@ def hits_and_misses() -> tuple[int, int] | None:
         return caches["lists"].get(_todays("hits"), 0), caches["lists"].get(_todays("misses"), 0)
 
     return redis_guard.attempt(total)
-
-
-def add_to(cache: BaseCache, key: str, amount: int, lifetime: int) -> int:
-    try:
-        return cache.incr(key, amount)
-    except ValueError:
-        return amount if cache.add(key, amount, lifetime) else cache.incr(key, amount)
 
 
 def _share_tally() -> None:

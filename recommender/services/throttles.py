@@ -14,8 +14,8 @@ from django.utils.crypto import salted_hmac
 
 from recommender.models import Attempts, User
 from recommender.services import redis_guard
+from recommender.services.counters import add_to
 from recommender.services.errors import Refusal
-from recommender.services.list_cache import add_to
 
 
 class Limit(NamedTuple):
