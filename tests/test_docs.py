@@ -1,0 +1,69 @@
+"""The manual's examples, run as they are written."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from devtools.processes import CHECKOUT
+from tests.support.site import PASSWORD
+
+DOCS = CHECKOUT / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (DOCS / page).read_text())
+
+
+def shell(site, *scripts):
+    given = {"SITE": site.url, "NAME": "ada", "PASSWORD": PASSWORD, "PYTHONPATH": str(CHECKOUT)}
+    given["PATH"] = f"{Path(sys.executable).parent}:{site.env['PATH']}"
+    command = ["bash", "-euo", "pipefail", "-c", "\n".join(scripts)]
+    run = subprocess.run(command, env=site.env | given, cwd=site.folder, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return run.stdout
+
+
+def as_script(code):
+    return f"python3 - <<'PYTHON'\n{code}PYTHON"
+
+
+def test_the_api_examples(site):
+    site.demo()
+    site.member("ada")
+    printed = shell(site, *blocks("api.md", "sh"), *map(as_script, blocks("api.md", "python")))
+    assert printed.count('"predicted_rating"') == 3
+    assert "['Alien']" in printed
+
+
+def test_from_an_empty_site_to_a_top_ten(site):
+    load, make_account, update, one_off = blocks("own-data.md", "sh")
+    assert shell(site, load, make_account).count(".  Western number") == 10
+    site.serve()
+    *_, top, chosen = shell(site, blocks("api.md", "sh")[0].partition("curl -fsS -H")[0], update, one_off).splitlines()
+    assert [pick["movie"]["genres"] for pick in json.loads(top)["results"]] == [["Western"]] * 10
+    assert {pick["movie"]["outside_id"] for pick in json.loads(chosen)["results"]} == {"Musical-2", "Musical-3"}
+
+
+def test_the_tutorial_prints_what_it_says(site, real_data):
+    code = "".join(blocks("tutorial.md", "python"))
+    assert shell(site, as_script(code)).splitlines() == re.findall(r"  # (.*)", code)
+    (site.folder / "ml-100k").symlink_to(real_data / "ml-100k")
+    assert "6.4921" in shell(site, *blocks("tutorial.md", "sh"))
+    assert {"chain.html", "sweep.svg"} <= {path.name for path in site.folder.iterdir()}
+
+
+def test_links_lead_somewhere():
+    for page in (*DOCS.glob("*.md"), CHECKOUT / "README.md"):
+        for target, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text()):
+            assert (page.parent / target).exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page.name, anchor)
+
+
+def test_every_setting_is_documented():
+    sources = (path.read_text() for package in ("recsite", "recommender") for path in (CHECKOUT / package).rglob("*.py"))
+    names = {name for source in sources for name in re.findall(r"RECSITE_[A-Z_]+", source)}
+    assert names == set(re.findall(r"RECSITE_[A-Z_]+", (DOCS / "reference.md").read_text()))
