@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from recommender.engine.errors import TooLarge
 from recommender.services.errors import Refusal
 from tests.engine.support import random_table
+from tests.support.servers import require
 
 
 def run(*arguments):
@@ -36,8 +37,7 @@ def test_it_agrees_with_the_independent_scorer_without_a_database(site, real_dat
     printed = site.run("evaluate", "--train", train, "--test", test, "--json", *outputs, **nowhere).stdout
     ours, popular = json.loads(printed)["results"]
     scorer = [sys.executable, real_data.parent / "tools/score", train, test, *outputs]
-    if not scorer[1].exists():
-        pytest.skip("there is no scorer beside the test data")
+    require(scorer[1].exists(), "there is no tools/score beside the test data")
     theirs = json.loads(subprocess.check_output(scorer))
     assert (theirs.pop("already_rated"), theirs.pop("short_lists")) == (0, 0)
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs)
