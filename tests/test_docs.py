@@ -41,9 +41,14 @@ def test_from_an_empty_site_to_a_top_ten(site):
     load, make_account, update, one_off = blocks("own-data.md", "sh")
     assert shell(site, load, make_account).count(".  Western number") == 10
     site.serve()
-    *_, top, chosen = shell(site, blocks("api.md", "sh")[0].partition("curl -fsS -H")[0], update, one_off).splitlines()
+    *_, top, chosen = shell(
+        site, blocks("api.md", "sh")[0].partition("curl -fsS -H")[0], update, one_off
+    ).splitlines()
     assert [pick["movie"]["genres"] for pick in json.loads(top)["results"]] == [["Western"]] * 10
-    assert {pick["movie"]["outside_id"] for pick in json.loads(chosen)["results"]} == {"Musical-2", "Musical-3"}
+    assert {pick["movie"]["outside_id"] for pick in json.loads(chosen)["results"]} == {
+        "Musical-2",
+        "Musical-3",
+    }
 
 
 def test_the_tutorial_prints_what_it_says(site, real_data):
@@ -60,10 +65,17 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (page.name, anchor)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                    page.name,
+                    anchor,
+                )
 
 
 def test_every_setting_is_documented():
-    sources = (path.read_text() for package in ("recsite", "recommender") for path in (CHECKOUT / package).rglob("*.py"))
+    sources = (
+        path.read_text()
+        for package in ("recsite", "recommender")
+        for path in (CHECKOUT / package).rglob("*.py")
+    )
     names = {name for source in sources for name in re.findall(r"RECSITE_[A-Z_]+", source)}
     assert names == set(re.findall(r"RECSITE_[A-Z_]+", (DOCS / "reference.md").read_text()))

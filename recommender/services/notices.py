@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from django.db import Error, connection
+from django.db import connection
 
 from recommender.models import Notice
 
@@ -11,7 +11,7 @@ HEARTBEAT_SECONDS = 10
 
 def note(kind: str, text: str = "") -> None:
     if not connection.in_atomic_block:  # It would be rolled back, or spoil the transaction.
-        with suppress(Error):
+        with suppress(Exception):
             notice = Notice(kind=kind, text=text[:1000].replace("\0", ""))
             Notice.objects.bulk_create(
                 [notice], update_conflicts=True, unique_fields=["kind"], update_fields=["noted_at", "text"]

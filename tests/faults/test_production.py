@@ -48,15 +48,16 @@ def flushed_then_filled(redis):
         client.config_set("maxmemory", "256mb")
 
 
-@pytest.mark.parametrize("fault", [killed, paused, flushed_then_filled])
-def test_redis(deployment, fault):
-    with traffic_on(deployment) as traffic, fault(deployment.redis):
-        traffic.let_pass(160)  # Long enough for each process to try Redis again.
-        assert deployment.api().post("tokens/", {"username": "ada", "password": PASSWORD})
-        guesses = [{"username": fault.__name__, "password": "x"}] * 6
-        assert [deployment.api().request("POST", "tokens/", guess).status for guess in guesses] == [
-            400
-        ] * 5 + [429]
+def test_redis(deployment):
+    with traffic_on(deployment) as traffic:
+        for fault in (killed, paused, flushed_then_filled):
+            with fault(deployment.redis):
+                traffic.let_pass(160)  # Long enough for each process to try Redis again.
+                visitor, guess = deployment.api(), {"username": fault.__name__, "password": "x"}
+                assert visitor.post("tokens/", {"username": "ada", "password": PASSWORD})
+                assert [visitor.request("POST", "tokens/", guess).status for _ in range(6)] == [400] * 5 + [
+                    429
+                ]
     assert traffic.slowest < 2
 
 
