@@ -15,7 +15,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 PYTEST = $(BIN)/python -m pytest --quiet --numprocesses 3 --dist worksteal
 OPTIONS = $(if $(DATA),--data "$(DATA)") $(if $(HOST),--host "$(HOST)") $(if $(PORT),--port "$(PORT)")
 
-.PHONY: run stack test lint bench
+.PHONY: run stack test faults lint bench
 
 run: $(VENV)/.installed-run
 	@exec $(BIN)/python manage.py demo $(OPTIONS)
@@ -24,13 +24,16 @@ stack: $(VENV)/.installed-stack
 	@exec $(BIN)/python -m devtools.stack --state "$(STATE)" $(OPTIONS)
 
 test: $(VENV)/.installed-dev
-	$(PYTEST)
+	$(PYTEST) -m "not slow"
 	@if $(BIN)/python -m devtools.stack --check || [ -n "$$CI" ]; then \
 		echo "The database tests again, on PostgreSQL and Redis:"; \
 		RECSITE_TEST_DATABASE=postgres $(PYTEST) -m database; \
 	else \
 		echo "SKIPPED: the second run of the database tests, on PostgreSQL and Redis."; \
 	fi
+
+faults: $(VENV)/.installed-dev
+	$(PYTEST) tests/faults
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -65,7 +65,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
-                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (
+                assert anchor in [heading.lower().strip("`").replace(" ", "-") for heading in headings], (
                     page.name,
                     anchor,
                 )

@@ -13,6 +13,8 @@ LEANING = 0.8
 # to meet. The steep power keeps this out of mixed lists, and it fades once ratings can speak for themselves.
 DEVOTION, DEVOTION_POWER, DEVOTION_FILMS = 35.0, 6, 10
 STRONGEST = 12.0
+# Each genre that none of those films has takes back this share: Star Wars is no answer to Jane Austen.
+STRAYING = 0.15
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,15 @@ class GenreTaste:
         return cls(genres.T.copy(), np.clip(likes @ genres / max(likes.sum(), 0.01), 1e-4, 0.99))
 
     def pulls(self, films: np.ndarray) -> np.ndarray:
-        """For each genre, from 0 up: how strongly these films lean to it."""
+        """For each genre: how strongly these films lean to it."""
         q, n = self.everyones, len(films)
-        p = (self.genres.take(films, axis=1).sum(axis=1) + SMOOTHING * q) / (n + SMOOTHING)
+        counts = self.genres.take(films, axis=1).sum(axis=1)
+        p = (counts + SMOOTHING * q) / (n + SMOOTHING)
         excess = np.maximum(p - q, 0) / (1 - q)
-        devotion = np.sqrt(-np.log(q)) * (
+        strength = np.sqrt(-np.log(q)) * (
             DEVOTION / (1 + (n / DEVOTION_FILMS) ** 3)
         )  # Rare genres need most.
-        return np.minimum(LEANING * excess * (p - q) / p + devotion * excess**DEVOTION_POWER, STRONGEST)
+        devotion = np.minimum(strength * excess**DEVOTION_POWER, STRONGEST)
+        return (
+            LEANING * excess * (p - q) / p + devotion - (counts == 0) * (STRAYING * devotion.max(initial=0))
+        )

@@ -35,15 +35,13 @@ def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -
     if unknown := set(genres) - set(genre_choices()):
         raise Refusal(f"There is no genre {min(unknown)!r} here.", field="genres")
     throttles.spend((throttles.ADD_FILM, str(user.pk)))
-    changes.lock_user(user)  # First, as an import does, or the two could deadlock.
-    changes.lock_catalogue()
+    changes.touch_catalogue()  # First, so that two members who add a film at once get the same one.
     namesakes = Film.objects.loaded().filter(search_keys__has=search_key(record.title), year=record.year)
     same = FilmIndex(as_records(namesakes)).match(record).found
     if not same and namesakes.filter(status=Film.Status.LISTED).count() > 1:
         raise Refusal("Several films here have that title and year. Search for them.", field="title")
     film = Film.objects.get(pk=same.outside_id) if same else propose(record)
     hold(user, [film.pk])
-    user.imports.update(catalogue_stamp="")  # Their unmatched rows are worth another try.
     return film
 
 

@@ -46,13 +46,8 @@ def lock_user(user: User) -> None:
     Stamp.objects.select_for_update().get_or_create(user_id=user.pk)
 
 
-def lock_catalogue() -> None:
-    """So that two members who add the same film at once get one film."""
-    SiteState.objects.select_for_update().get_or_create(pk=1)
-
-
 def touch_catalogue() -> None:
-    """Outdate every list, and each process's copy of the catalogue."""
+    """Outdate every list, and each process's copy of the catalogue. Other callers wait for the commit."""
     SiteState.objects.update_or_create(pk=1, defaults={"catalogue_stamp": new_stamp()})
 
 

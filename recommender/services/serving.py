@@ -109,7 +109,8 @@ def current(stamps: Stamps | None = None, *, wait: bool = False, to_score: bool 
 
 
 def warm_up() -> None:
-    current(wait=True)
+    for _ in range(builds.KEPT_BUILDS):  # A build that proves damaged gives way to the one before it.
+        current(wait=True)
 
 
 def forget() -> None:

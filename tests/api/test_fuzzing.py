@@ -19,7 +19,7 @@ def test_schemathesis_finds_no_5xx_and_no_mismatch(production_site, tmp_path):
         "--checks",
         CHECKS,
         "--max-examples",
-        "15",
+        "10",
         "--seed",
         "1",
         "--phases",

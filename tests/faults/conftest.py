@@ -27,7 +27,7 @@ class Deployment(Site):
             ((changes, build, built, ratings),) = self.sql(
                 "SELECT (SELECT count(*) FROM recommender_change), b.id, b.ratings,"
                 " (SELECT count(*) FROM recommender_rating)"
-                " FROM recommender_sitestate s JOIN recommender_modelbuild b ON b.key = s.build_id"
+                " FROM recommender_sitestate s LEFT JOIN recommender_modelbuild b ON b.key = s.build_id"
             )
             return (
                 not changes

@@ -1,6 +1,7 @@
 """Each fault strikes while members rate and read. Nothing is lost, and the site catches up by itself."""
 
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -98,6 +99,7 @@ def test_the_newest_build_is_corrupted_everywhere(deployment):
     assert deployment.sql(f"SELECT state FROM recommender_modelbuild WHERE key = '{key}'") == [("failed",)]
 
 
+@pytest.mark.slow
 def test_two_of_everything_with_separate_folders_are_one_site(deployment, tmp_path):
     port = free_port()
     others = [
@@ -130,3 +132,16 @@ def test_the_same_rating_twice_at_once(deployment):
         assert {reply["rating"] for reply in replies} == {4}
     twice = "SELECT 1 FROM recommender_rating GROUP BY user_id, film_id HAVING count(*) > 1"
     assert not deployment.sql(twice)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+def test_a_worker_outlasts_a_full_redis_but_not_a_signal(production_site, stop):
+    site = production_site
+    site.run("migrate")
+    with flushed_then_filled(site.redis):
+        worker = site.worker()
+        worker.wait_for(lambda: worker.log.count("is taking tasks") > 1, "it to start again")
+    worker.wait_for(
+        lambda: site.python("print(Notice.objects.filter(kind='worker').count())") == "1", "a heartbeat"
+    )
+    assert worker.stop(stop, timeout=20) == 0

@@ -114,7 +114,7 @@ def test_a_damaged_build_is_withdrawn_and_replaced(ada, films, other_host, damag
     other_host()
     serving.warm_up()
     assert builds.published() == good
-    assert len(recommendations.top_list(ada)["results"]) == 10
+    assert recommendations.top_list(ada)["model_version"] == good.pk
     ModelBuild.objects.update(finished_at=timezone.now() - builds.RETRY_AFTER)
     assert builds.rebuild_if_due().pk > bad.pk
 

@@ -1,13 +1,20 @@
+import os
+import sys
+import time
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from celery.signals import worker_ready
+from celery.worker import state
 
 from recommender.management import running
 from recommender.management.base import BriefCommand, whole_number
 from recommender.services import notices
 from recommender.services.errors import Refusal
 from recsite.celery import QUEUES, app
+
+RESTART_SECONDS = 3
 
 
 class Command(BriefCommand):
@@ -32,7 +39,17 @@ class Command(BriefCommand):
         work = ["--pool=prefork", f"--concurrency={concurrency}", f"--queues={','.join(names)}"]
         alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         worker_ready.connect(_start_heartbeat)
-        app.start(["--quiet", "worker", *work, *alone])
+        with suppress(SystemExit):
+            app.start(["--quiet", "worker", *work, *alone])
+        # Celery gives up on some of Redis's answers, such as being full while the worker connects.
+        if not _was_told_to_stop():
+            time.sleep(RESTART_SECONDS)
+        if not _was_told_to_stop():
+            os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
+
+
+def _was_told_to_stop() -> bool:
+    return state.should_stop is not None or state.should_terminate is not None
 
 
 def _start_heartbeat(sender: Any, **details: Any) -> None:

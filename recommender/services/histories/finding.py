@@ -51,7 +51,7 @@ def proposed_index() -> FilmIndex:
 
 
 def find_or_propose(row: ImportRow, proposed: FilmIndex) -> int:
-    """Call with the catalogue locked."""
+    """Call `touch_catalogue` first, and only then make the index."""
     record = record_of(row)
     if found := proposed.match(record).found:
         return int(found.outside_id)

@@ -77,7 +77,7 @@ def _run(batch: Import) -> None:
 
 def _record(batch: Import, rows: list[ImportRow], findings: dict[str, Finding]) -> None:
     if batch.adds_missing:
-        changes.lock_catalogue()
+        changes.touch_catalogue()
         proposed = finding.proposed_index()
         for row in rows:
             if not (findings[row.key].film_id or findings[row.key].candidates):

@@ -39,7 +39,7 @@ def settle(row: ImportRow, film: Film | None) -> None:
 def add_row_film(row: ImportRow) -> None:
     """Settle a row by adding its film to the catalogue."""
     changes.lock_user(row.batch.user)
-    changes.lock_catalogue()
+    changes.touch_catalogue()
     film_id = finding.find_or_propose(row, finding.proposed_index())
     additions.hold(row.batch.user, [film_id])
     settle(row, Film.objects.get(pk=film_id))

@@ -5,7 +5,16 @@ from django.core.management import call_command
 
 from recommender.formats.records import DataSet, FilmRecord
 from recommender.models import Dataset, Film, ImportRow, Stamp
-from recommender.services import accounts, background, datasets, histories, marks, ratings, recommendations
+from recommender.services import (
+    accounts,
+    additions,
+    background,
+    datasets,
+    histories,
+    marks,
+    ratings,
+    recommendations,
+)
 from recommender.services.errors import Refusal
 from recommender.services.films import delete_films
 from tests.support.fixtures import SAMPLES, add_films, ids, import_text, make_member, stars_of
@@ -169,3 +178,10 @@ def test_the_command_names_the_flag_that_answers_its_question(ada, films, tmp_pa
         call_command("import_ratings", "ada", tmp_path / "mine.csv")
     call_command("import_ratings", "ada", tmp_path / "mine.csv", "--scale", "10")
     assert stars_of(ada) == {"Horror A": 4}
+
+
+def test_an_unmatched_row_joins_the_film_when_someone_else_adds_it(ada, films):
+    import_text(ada, HEADER + "The Quiet Ferry,2025,5,")
+    film = additions.add_film(make_member("bo"), title="Quiet Ferry", year=2025)
+    histories.run_pending()
+    assert (ada.ratings.get().film, film in Film.objects.visible_to(ada)) == (film, True)
