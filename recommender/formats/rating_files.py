@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 from recommender.formats.errors import FormatError
+from recommender.formats.history.dates import is_day_first, read_date
+from recommender.formats.history.entries import Question
 from recommender.formats.records import RATING_ROW, RatingBlock
 from recommender.formats.scales import Scale
 from recommender.formats.tables import Columns, Layout, Row, find_layout, to_number
@@ -39,6 +40,7 @@ _LIKE_COLUMNS = replace(
 
 _LONGEST_LINE = 100_000
 _HALF_STARS = tuple(halves / 2 for halves in range(1, 11))
+_SPREADSHEET_DAYS = (25_570, 73_000)  # As days, 1970 to 2099; as seconds, one morning in 1970.
 _LAST_TIME = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -120,16 +122,25 @@ class RatingReader:
         is_tidy = (
             np.isin(cells["rating"], _HALF_STARS).all()
             and 0 <= cells["time"].min() <= cells["time"].max() < _LAST_TIME
+            and not ((cells["time"] >= _SPREADSHEET_DAYS[0]) & (cells["time"] < _SPREADSHEET_DAYS[1])).any()
             and all(0 < len(name) <= LONGEST_ID and name == name.strip() for name in users | films)
             and (not self._has_catalogue or films <= self.films.keys())
         )
         return cells if is_tidy else None
 
     def _parse_by_row(self, text: str, layout: Layout, first_line: int) -> Cells:
-        rows = [self._parse_row(row) for row in layout.rows(text, first_line)]
+        lines = list(layout.rows(text, first_line))
+        try:
+            day_first = self._needs_times and is_day_first((row["time"] for row in lines), None)
+        except Question as question:
+            row = next(row for row in lines if row["time"].startswith(question.example))
+            raise row.error(
+                f"the time {row['time'][:40]!r} could be day or month first. Write it like 2024-12-31"
+            ) from None
+        rows = [self._parse_row(row, day_first) for row in lines]
         return {column: [row[n] for row in rows] for n, column in enumerate(RATING_COLUMNS.order)}
 
-    def _parse_row(self, row: Row) -> tuple[str, str, float, int]:
+    def _parse_row(self, row: Row, day_first: bool) -> tuple[str, str, float, int]:
         row.check()
         user, film, stars = row["user"], row["film"], to_number(row["rating"])
         if max(len(user), len(film)) > LONGEST_ID:
@@ -142,12 +153,12 @@ class RatingReader:
             raise row.error(f"the rating {row['rating'][:40]!r} is not 0.5 to 5 stars, in halves")
         if self._has_catalogue and film not in self.films:
             raise row.error(f"film {film!r} is not in the list of films")
-        time = _to_seconds(row["time"])
+        time = _to_seconds(row["time"], day_first)
         if self._needs_times and len(row.cells) <= row.layout.positions.get("time", -1):
             raise row.error("too few fields: the time is missing")
         if self._needs_times and time is None:
             raise row.error(
-                f"the time {row['time'][:40]!r} is neither Unix seconds nor a date like 2024-12-31"
+                f"the time {row['time'][:40]!r} is neither Unix seconds nor a past date like 2024-12-31"
             )
         return user, film, stars, time or 0
 
@@ -166,10 +177,9 @@ def _indices(ids: Sequence[str], known: dict[str, int]) -> tuple[np.ndarray, lis
     return np.fromiter(map(known.__getitem__, ids), "i4", len(ids)), new
 
 
-def _to_seconds(cell: str) -> int | None:
+def _to_seconds(cell: str, day_first: bool) -> int | None:
     seconds = to_number(cell or "0")
-    if seconds is None:
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(cell)
-            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if seconds is None or _SPREADSHEET_DAYS[0] <= seconds < _SPREADSHEET_DAYS[1]:
+        moment = read_date(cell, day_first=day_first)
+        seconds = moment.timestamp() if moment else None
     return int(seconds) if seconds is not None and 0 <= seconds < _LAST_TIME else None

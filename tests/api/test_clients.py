@@ -169,3 +169,16 @@ def test_on_a_few_thousand_ratings_best_match_keeps_up_with_popular(
         gains.append([evaluate(small, algorithm).quality.ndcg for algorithm in ("best-match", "popular")])
     ours, popular = np.mean(gains, axis=0)
     assert ours >= least * popular
+
+
+@pytest.mark.parametrize(
+    "date", ["1710374400", "2024-03-14", "14/03/2024", "3/14/2024", "14 Mar 2024", "45365"]
+)
+def test_dates_as_people_spell_them(load, date):
+    load(f"user,film,rating,time\nu,7,4,{date}\n")
+    assert str(Rating.objects.get().rated_at.date()) == "2024-03-14"
+
+
+def test_a_date_that_reads_both_ways_is_refused(load):
+    with pytest.raises(FormatError, match="line 2: the time '01/02/2024' could be day or month first"):
+        load("user,film,rating,time\nu,7,4,01/02/2024\n")

@@ -22,7 +22,9 @@ def is_day_first(cells: Iterable[str], answer: str | None) -> bool:
         return False
     unclear = [m[0] for first, second, m in dates if first != second and m[2] != "."]
     if unclear and not answer:
-        raise Question(f"Does the day or the month come first in dates such as {unclear[0]}?", "dates")
+        raise Question(
+            f"Does the day or the month come first in dates such as {unclear[0]}?", "dates", unclear[0]
+        )
     return answer != "mdy"
 
 

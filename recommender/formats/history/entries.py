@@ -31,9 +31,9 @@ CHOICES: dict[str, dict[str, str]] = {
 class Question(FormatError):
     """The file can be read in several ways. `field` is the one of the `Answers` that settles it."""
 
-    def __init__(self, message: str, field: str) -> None:
+    def __init__(self, message: str, field: str, example: str = "") -> None:
         super().__init__(message)
-        self.field = field
+        self.field, self.example = field, example
 
 
 @dataclass(frozen=True)
