@@ -23,6 +23,7 @@ Holding = Film.added_by.through
 
 
 def genre_choices() -> list[str]:
+    """Ask before `touch_catalogue`, or this process keeps a half-written catalogue under the new stamp."""
     return serving.current().genres or list(USUAL_GENRES)
 
 
@@ -32,7 +33,8 @@ def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -
     record = FilmRecord("", tidy(title), year, genres=tuple(genres))
     if not record.title:
         raise Refusal("A film needs a title.", field="title")
-    if unknown := set(genres) - set(genre_choices()):
+    site_genres = genre_choices()
+    if unknown := set(genres) - set(site_genres):
         raise Refusal(f"There is no genre {min(unknown)!r} here.", field="genres")
     throttles.spend((throttles.ADD_FILM, str(user.pk)))
     changes.touch_catalogue()  # First, so that two members who add a film at once get the same one.
@@ -40,14 +42,14 @@ def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -
     same = FilmIndex(as_records(namesakes)).match(record).found
     if not same and namesakes.filter(status=Film.Status.LISTED).count() > 1:
         raise Refusal("Several films here have that title and year. Search for them.", field="title")
-    film = Film.objects.get(pk=same.outside_id) if same else propose(record)
+    film = Film.objects.get(pk=same.outside_id) if same else propose(record, site_genres)
     hold(user, [film.pk])
     return film
 
 
-def propose(record: FilmRecord) -> Film:
+def propose(record: FilmRecord, site_genres: Sequence[str]) -> Film:
     """Only the site's own genres are kept, so that nobody can add to everyone's menus."""
-    known = {_plain(genre): genre for genre in genre_choices()}
+    known = {_plain(genre): genre for genre in site_genres}
     plain = (_SYNONYMS.get(_plain(genre), _plain(genre)) for genre in record.genres)
     film = from_record(
         replace(record, genres=tuple(known[g] for g in plain if g in known)), status=Film.Status.PROPOSED

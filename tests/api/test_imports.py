@@ -52,9 +52,9 @@ def test_an_upload_past_the_limit_is_refused_unread(signed_in):
 def test_last_nights_film_is_mine_until_staff_approve_it(api, films, staff):
     other, facts = api_as(make_member("bo")), {"title": "Last Night", "year": 2026, "genres": ["Horror"]}
     film = api.post("/api/v1/me/movies/", facts).json()
+    assert api.get(f"/api/v1/movies/{film['id']}/similar/").json()["results"][0]["genres"] == ["Horror"]
     assert api.post("/api/v1/me/movies/", facts | {"title": "last night"}).json() == film
     assert api.put(f"/api/v1/me/ratings/{film['id']}/", {"rating": 5}).status_code == 200
-    assert api.get(f"/api/v1/movies/{film['id']}/similar/").json()["results"][0]["genres"] == ["Horror"]
     assert [client.get("/api/v1/movies/?search=last").json()["count"] for client in (api, other)] == [1, 0]
     assert other.get(f"/api/v1/movies/{film['id']}/").status_code == 404
     staff.post("/admin/recommender/film/", {"action": "approve", "_selected_action": [film["id"]]})

@@ -50,12 +50,12 @@ def proposed_index() -> FilmIndex:
     return FilmIndex(as_records(Film.objects.filter(status=Film.Status.PROPOSED)))
 
 
-def find_or_propose(row: ImportRow, proposed: FilmIndex) -> int:
+def find_or_propose(row: ImportRow, proposed: FilmIndex, site_genres: list[str]) -> int:
     """Call `touch_catalogue` first, and only then make the index."""
     record = record_of(row)
     if found := proposed.match(record).found:
         return int(found.outside_id)
     record = replace(record, title=row.title or row.film_name)
-    film = additions.propose(record)
+    film = additions.propose(record, site_genres)
     proposed.add(replace(record, outside_id=str(film.pk)))
     return film.pk

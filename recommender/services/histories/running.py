@@ -77,11 +77,14 @@ def _run(batch: Import) -> None:
 
 def _record(batch: Import, rows: list[ImportRow], findings: dict[str, Finding]) -> None:
     if batch.adds_missing:
+        site_genres = additions.genre_choices()
         changes.touch_catalogue()
         proposed = finding.proposed_index()
         for row in rows:
             if not (findings[row.key].film_id or findings[row.key].candidates):
-                findings[row.key] = Finding(finding.find_or_propose(row, proposed), is_chosen=row.is_chosen)
+                findings[row.key] = Finding(
+                    finding.find_or_propose(row, proposed, site_genres), is_chosen=row.is_chosen
+                )
     rows = [row for row in rows if findings[row.key].film_id or not row.is_chosen]
     offered = Candidate.objects.filter(importrow__batch=batch, importrow__outcome=Outcome.AMBIGUOUS)
     were_offered = set(offered.values_list("importrow", "film"))

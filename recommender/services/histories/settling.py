@@ -39,8 +39,9 @@ def settle(row: ImportRow, film: Film | None) -> None:
 def add_row_film(row: ImportRow) -> None:
     """Settle a row by adding its film to the catalogue."""
     changes.lock_user(row.batch.user)
+    site_genres = additions.genre_choices()
     changes.touch_catalogue()
-    film_id = finding.find_or_propose(row, finding.proposed_index())
+    film_id = finding.find_or_propose(row, finding.proposed_index(), site_genres)
     additions.hold(row.batch.user, [film_id])
     settle(row, Film.objects.get(pk=film_id))
 
