@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recommender.formats.errors import FormatError
 from recommender.formats.rating_files import FILM_ID_HEADINGS, LONGEST_ID
-from recommender.formats.records import FilmRecord
+from recommender.formats.records import LONGEST_TITLE, FilmRecord
 from recommender.formats.tables import Columns, Row, read_table
 from recommender.formats.text import decode
 from recommender.formats.titles import USUAL_GENRES, genre_name, parse_title
@@ -30,7 +30,6 @@ LINK_COLUMNS = Columns(
     order=("id", "imdb", "tmdb"),
 )
 
-_LONGEST_TITLE = 300
 _YEARS = range(1870, 2101)
 # ml-100k has a release date and two other fields after the title, then a 0 or 1 for each of these.
 _FLAGGED_GENRES = ("unknown", *USUAL_GENRES)
@@ -76,8 +75,8 @@ def _parse_film(row: Row, as_written: bool) -> FilmRecord:
     title, other_titles, year = parse_title(row["title"])
     if as_written:
         title, other_titles = " ".join(row["title"].split()).removesuffix(f" ({year})"), ()
-    if len(row["id"]) > LONGEST_ID or len(title) > _LONGEST_TITLE:
-        raise row.error(f"an id may have up to {LONGEST_ID} characters, and a title {_LONGEST_TITLE}")
+    if len(row["id"]) > LONGEST_ID or len(title) > LONGEST_TITLE:
+        raise row.error(f"an id may have up to {LONGEST_ID} characters, and a title {LONGEST_TITLE}")
     if row.layout.width >= _FIRST_FLAG + len(_FLAGGED_GENRES) and not row.layout.header:
         labels, date = _flagged_genres(row), row.cells[2]
     else:

@@ -12,7 +12,7 @@ import numpy as np
 from recommender.formats.errors import FormatError
 from recommender.formats.history.dates import is_day_first, read_date
 from recommender.formats.history.entries import Question
-from recommender.formats.records import RATING_ROW, RatingBlock
+from recommender.formats.records import HALF_STARS, RATING_ROW, RatingBlock
 from recommender.formats.scales import Scale
 from recommender.formats.tables import Columns, Layout, Row, find_layout, to_number
 from recommender.formats.text import open_text
@@ -39,7 +39,6 @@ _LIKE_COLUMNS = replace(
 )
 
 _LONGEST_LINE = 100_000
-_HALF_STARS = tuple(halves / 2 for halves in range(1, 11))
 _SPREADSHEET_DAYS = (25_570, 73_000)  # As days, 1970 to 2099; as seconds, one morning in 1970.
 _LAST_TIME = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
@@ -120,7 +119,7 @@ class RatingReader:
             cells["rating"] = self._scale.stars(cells["rating"])
         users, films = set(cells["user"]), set(cells["film"])
         is_tidy = (
-            np.isin(cells["rating"], _HALF_STARS).all()
+            np.isin(cells["rating"], HALF_STARS).all()
             and 0 <= cells["time"].min() <= cells["time"].max() < _LAST_TIME
             and not ((cells["time"] >= _SPREADSHEET_DAYS[0]) & (cells["time"] < _SPREADSHEET_DAYS[1])).any()
             and all(0 < len(name) <= LONGEST_ID and name == name.strip() for name in users | films)
@@ -149,7 +148,7 @@ class RatingReader:
             stars = self._scale.stars_for(self._scale.word_value(row["rating"]) if stars is None else stars)
             if stars is None:
                 raise row.error(f"the rating {row['rating'][:40]!r} is not {self._scale}. Check --scale")
-        if stars is None or stars not in _HALF_STARS:
+        if stars is None or stars not in HALF_STARS:
             raise row.error(f"the rating {row['rating'][:40]!r} is not 0.5 to 5 stars, in halves")
         if self._has_catalogue and film not in self.films:
             raise row.error(f"film {film!r} is not in the list of films")

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+HALF_STARS = [halves / 2 for halves in range(1, 11)]
+LONGEST_TITLE = 300
+
 # `user` indexes the data set's raters and `film` its films; `time` is Unix seconds, 0 where unknown.
 RATING_ROW = np.dtype([("user", "i4"), ("film", "i4"), ("stars", "f4"), ("time", "i8")])
 

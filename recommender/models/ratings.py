@@ -1,10 +1,9 @@
 from django.db import models
 from django.utils import timezone
 
+from recommender.formats.records import HALF_STARS
 from recommender.models.films import Film
 from recommender.models.users import User
-
-HALF_STARS = [halves / 2 for halves in range(1, 11)]
 
 
 class Rating(models.Model):

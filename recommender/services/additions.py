@@ -1,6 +1,5 @@
 """Films that members add because the catalogue lacks them. Each is theirs alone until it is listed."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from recommender.formats.history.entries import tidy
 from recommender.formats.matching import FilmIndex
 from recommender.formats.records import FilmRecord
+from recommender.formats.tables import heading_key
 from recommender.formats.titles import USUAL_GENRES, search_key
 from recommender.models import Film, Mark, Rating, User
 from recommender.services import changes, serving, throttles
@@ -49,8 +49,8 @@ def add_film(user: User, *, title: str, year: int, genres: Sequence[str] = ()) -
 
 def propose(record: FilmRecord, site_genres: Sequence[str]) -> Film:
     """Only the site's own genres are kept, so that nobody can add to everyone's menus."""
-    known = {_plain(genre): genre for genre in site_genres}
-    plain = (_SYNONYMS.get(_plain(genre), _plain(genre)) for genre in record.genres)
+    known = {heading_key(genre): genre for genre in site_genres}
+    plain = (_SYNONYMS.get(heading_key(genre), heading_key(genre)) for genre in record.genres)
     film = from_record(
         replace(record, genres=tuple(known[g] for g in plain if g in known)), status=Film.Status.PROPOSED
     )
@@ -86,7 +86,3 @@ def let_go(user: User, film_ids: Iterable[int]) -> None:
 
 def drop_unheld() -> None:
     Film.objects.filter(status=Film.Status.PROPOSED, added_by=None, ratings=None, marks=None).delete()
-
-
-def _plain(genre: str) -> str:
-    return re.sub(r"[\W_]", "", genre.casefold())

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Q, QuerySet, When
 
 from recommender.engine.catalogue import positions
+from recommender.formats.records import HALF_STARS
 from recommender.formats.titles import search_key
 from recommender.models import Film, Rating
-from recommender.models.ratings import HALF_STARS
 from recommender.services import serving
 
 LONGEST_SEARCH = 200

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from recommender.formats.records import HALF_STARS
 from recommender.models import Film, Mark, Rating, User
-from recommender.models.ratings import HALF_STARS
 from recommender.services import changes
 from recommender.services.errors import Refusal
 

@@ -10,9 +10,9 @@ import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
-from recommender.engine.filters import Filters
+from recommender.engine.filters import USUAL_LENGTH, Filters
 from recommender.engine.fresh import fresh_films
-from recommender.engine.ratings import HIGHEST, LOWEST, Profile
+from recommender.engine.ratings import Profile, in_range
 from recommender.engine.similar import similar_films
 from recommender.models import Dataset, Film, User
 from recommender.services import cards, changes, list_cache, serving
@@ -22,7 +22,6 @@ from recommender.services.errors import Refusal
 from recommender.services.profiles import profile_of
 from recommender.services.serving import Served
 
-USUAL_LENGTH = 10
 LONGEST = 100
 ACTIVE_FOR = timedelta(days=30)
 
@@ -124,7 +123,7 @@ def active_member_ids() -> list[int]:
 
 def predicted_stars(user: User, film: Film) -> float:
     (stars,) = serving.current().recommender.predict(profile_of(user), np.array([film.pk]), user.algorithm)
-    return float(np.clip(stars, LOWEST, HIGHEST))
+    return float(in_range(stars))
 
 
 def similar_to(film: Film, n: int = USUAL_LENGTH) -> list[int]:

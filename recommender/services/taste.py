@@ -5,8 +5,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from recommender.formats.records import HALF_STARS
 from recommender.models import User
-from recommender.models.ratings import HALF_STARS
 from recommender.services import browsing, serving
 
 

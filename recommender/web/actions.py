@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
+from recommender.formats.records import HALF_STARS
 from recommender.models import Film
-from recommender.models.ratings import HALF_STARS
 from recommender.services import accounts, marks, ratings, undo
 from recommender.services.errors import Refusal
 from recommender.web.requests import film_for, member, next_page

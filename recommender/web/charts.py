@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from recommender.models.ratings import HALF_STARS
+from recommender.formats.records import HALF_STARS
 from recommender.services.browsing import Spread
 from recommender.services.taste import Share
 

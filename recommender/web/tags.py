@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
+from recommender.formats.records import HALF_STARS
 from recommender.models import Film
-from recommender.models.ratings import HALF_STARS
 from recommender.web.tiles import Tile
 
 register = template.Library()

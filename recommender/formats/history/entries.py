@@ -7,10 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from recommender.formats.errors import FormatError
-from recommender.formats.records import FilmRecord
+from recommender.formats.records import LONGEST_TITLE, FilmRecord
 
 MOST_ROWS = 50_000
-LONGEST_TITLE = 300
 
 
 class Answers(NamedTuple):

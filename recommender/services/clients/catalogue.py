@@ -45,8 +45,8 @@ def film_keys(dataset: Dataset, outside_ids: Iterable[str]) -> dict[str, int]:
 
 
 @transaction.atomic
-def put_films(name: str, records: Sequence[FilmRecord]) -> dict[str, int]:
-    """Create or replace films. One that another set has too only gains what it lacked. Returns keys."""
+def put_films(name: str, records: Sequence[FilmRecord]) -> None:
+    """Create or replace films. One that another set has too only gains what it lacked."""
     dataset = locked_set(name)
     keys = film_keys(dataset, (record.outside_id for record in records))
     new = [record for record in records if record.outside_id not in keys]
@@ -63,7 +63,6 @@ def put_films(name: str, records: Sequence[FilmRecord]) -> dict[str, int]:
     if new or changed:
         changes.touch_catalogue()
         changes.request_rebuild(ratings=len(new) + len(changed))
-    return keys
 
 
 @transaction.atomic
