@@ -6,8 +6,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import recommender.models.details
 import recommender.models.fields
+import recommender.models.options
 
 
 class Migration(migrations.Migration):
@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
             model_name="siteoptions",
             name="media_server",
             field=models.CharField(
-                choices=recommender.models.details.media_server_choices, default="jellyfin", max_length=20
+                choices=recommender.models.options.media_server_choices, default="jellyfin", max_length=20
             ),
         ),
         migrations.AddField(
@@ -47,7 +47,7 @@ class Migration(migrations.Migration):
                 blank=True,
                 help_text="For Play links, if it differs.",
                 max_length=300,
-                validators=[recommender.models.details.check_address],
+                validators=[recommender.models.options.check_address],
                 verbose_name="its address in members' browsers",
             ),
         ),
@@ -58,7 +58,7 @@ class Migration(migrations.Migration):
                 blank=True,
                 help_text="As this site reaches it, like http://media:8096. If it changes, members link again.",
                 max_length=300,
-                validators=[recommender.models.details.check_address],
+                validators=[recommender.models.options.check_address],
                 verbose_name="its address",
             ),
         ),
@@ -73,7 +73,7 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 blank=True,
                 max_length=300,
-                validators=[recommender.models.details.check_address],
+                validators=[recommender.models.options.check_address],
                 verbose_name="Seerr's address",
             ),
         ),
