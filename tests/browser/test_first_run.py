@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser import steps
@@ -24,7 +23,6 @@ HISTORY = "Date,Name,Year,Letterboxd URI,Rating\n" + "".join(
 PATIENCE = {"timeout": 180_000}
 
 
-@pytest.mark.slow
 def test_from_an_empty_folder_through_set_up_to_a_recent_history_with_posters(site, tmp_path, new_page):
     described = [film | {"summary": f"{film['title']} is a film."} for film in RECENT]
     with GroupLens(tmp_path / "mirror") as grouplens, Wikimedia(described) as wikimedia:

@@ -16,7 +16,6 @@ def mean_figures(algorithm, **options):
     return {name: np.mean([fold[name] for fold in folds]) for name in ("ndcg", "rmse", "disliked")}
 
 
-@pytest.mark.slow
 def test_best_match_on_ml_100k():
     figures = mean_figures("best-match")
     assert figures["ndcg"] >= 0.409

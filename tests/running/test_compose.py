@@ -57,7 +57,6 @@ def test_the_image_does_not_run_as_root():
     assert re.findall(r"^USER (\S+)", (CHECKOUT / "Dockerfile").read_text(), re.MULTILINE) == ["recsite"]
 
 
-@pytest.mark.slow
 def test_its_commands_make_a_working_site(tmp_path, postgres, tiny_set):
     def arguments(command):
         assert command[0] == "recsite"

@@ -43,7 +43,6 @@ def index_of(titles):
     )
 
 
-@pytest.mark.slow
 def test_films_that_a_catalogue_lacks_rarely_match_another(real_data):
     titles = titles_by_imdb_id(real_data / "ml-latest-small")
     index, everything = index_of(titles), titles_by_imdb_id(real_data / "ml-32m-catalogue")
@@ -104,7 +103,6 @@ def test_sets_join_one_to_one_in_either_order(real_data, first, second):
         assert any(famous in title for title in titles)
 
 
-@pytest.mark.slow
 def test_the_sample_joins_a_real_catalogue(real_data):
     older = [film for film in read_sample().films if film.year < 2023]
     assert len(join_films(older, listed(real_data / "ml-32m-catalogue"))) >= 0.97 * len(older)
