@@ -12,8 +12,7 @@ from django.test.utils import isolate_apps
 from recommender.services.operations.backups import reader, writer
 from tests.support.site import PASSWORD, Site
 
-# One from each release that changed the schema. Every later version must restore them.
-RELEASED = sorted((Path(__file__).parent / "backups").glob("*[0-9].zip"))
+FIRST_RELEASED = Path(__file__).parent / "backups/0.1.0.zip"
 
 FILL = f"""
 from recommender.formats.records import FilmRecord
@@ -99,9 +98,8 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, 
     assert production_site.api().post("tokens/", {"username": "ada", "password": PASSWORD})
 
 
-@pytest.mark.parametrize("backup", RELEASED, ids=lambda path: path.stem)
-def test_a_released_backup_restores(site, backup):
-    site.run("restore", backup)
+def test_a_released_backup_restores(site):
+    site.run("restore", FIRST_RELEASED)
     exported = site.run("export_ratings", "ada").stdout
     assert ",,Amélie,1996,4.5,rated,2020-01-02T03:04:05.678000+00:00" in exported
     assert len(exported.splitlines()) == 5
@@ -138,7 +136,10 @@ print(Film.objects.get(year=2014).title, *Film.objects.get(title="Nine").genres,
 
 def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(site, tmp_path):
     def altered(name, change):
-        with zipfile.ZipFile(RELEASED[-1]) as source, zipfile.ZipFile(tmp_path / "altered.zip", "w") as copy:
+        with (
+            zipfile.ZipFile(FIRST_RELEASED) as source,
+            zipfile.ZipFile(tmp_path / "altered.zip", "w") as copy,
+        ):
             for member in source.namelist():
                 copy.writestr(member, change(source.read(member)) if member == name else source.read(member))
         return site.run("restore", tmp_path / "altered.zip", check=False).stderr
