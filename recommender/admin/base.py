@@ -10,13 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from recommender.admin.deleting import delete_rows
+from recommender.admin.editing import EditsOnlyAdmin
 from recommender.admin.paging import CountingAheadPaginator
 from recommender.models import Event, Rating
 
 NAMED_BEFORE_DELETING = 50
 
 
-class LargeTableAdmin(admin.ModelAdmin[Any]):
+class LargeTableAdmin(EditsOnlyAdmin):
     """Subclasses delete through a service, in `delete_queryset`."""
 
     show_full_result_count = False

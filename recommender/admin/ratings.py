@@ -1,3 +1,4 @@
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django.contrib import admin
@@ -8,6 +9,7 @@ from recommender.admin.base import LargeTableAdmin
 from recommender.models import Film, Rating, User
 from recommender.services.catalogue import search
 from recommender.services.library import ratings
+from recommender.services.operations import changes
 from recommender.services.operations.turns import Turns, batches
 
 
@@ -44,8 +46,12 @@ class RatingAdmin(LargeTableAdmin):
     def describe(self, row: Rating) -> str:
         return f"{row.user}: {row.stars:g} ★ for {row.film}"
 
+    def turn(self) -> AbstractContextManager[None]:
+        return changes.film_removal()  # Whose rating it is, is not known until it is read.
+
     def save_model(self, request: HttpRequest, obj: Rating, form: Any, change: bool) -> None:
-        ratings.save_rating(obj)
+        if form.has_changed():
+            ratings.save_rating(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Rating]) -> None:
         turns = Turns()

@@ -1,4 +1,5 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
@@ -51,8 +52,9 @@ class PasswordForm(auth_forms.AdminPasswordChangeForm):
         return self.cleaned_data["usable_password"]
 
     def save(self, commit: bool = True) -> Any:
-        members.end_programs_access(self.user)
-        return super().save(commit)
+        password = self.cleaned_data["password1"] if self.cleaned_data["set_usable_password"] else None
+        members.set_password(self.user, password)
+        return self.user
 
 
 @admin.register(User)
@@ -65,14 +67,15 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
     form = UserForm
     change_password_form = PasswordForm
 
-    def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return _in_turn(super().changeform_view, request, *args, **kwargs)
+    def turn(self) -> AbstractContextManager[None]:
+        return changes.account_write()
 
     def user_change_password(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return _in_turn(super().user_change_password, request, *args, **kwargs)
+        with self.turn_for(request):
+            return super().user_change_password(request, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        super().save_model(request, obj, form, change)
+        obj.save(update_fields=form.changed_data if change else None)  # Members' own saves take no turn.
         if not obj.is_active:
             groups.leave_all(obj)
 
@@ -130,14 +133,6 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
 def may_manage(request: HttpRequest, user: User) -> bool:
     """Whether the caller may change this account. Staff must not take over a superuser's."""
     return member(request).is_superuser or not (user.is_staff or user.is_superuser)
-
-
-def _in_turn(view: Callable[..., Any], request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-    """Check and save a form in one turn, so that what was checked still holds."""
-    if request.method != "POST":
-        return view(request, *args, **kwargs)
-    with changes.account_write():
-        return view(request, *args, **kwargs)
 
 
 def _check_not_last_administrator(user: User) -> None:

@@ -19,7 +19,7 @@ class LinesFormField(forms.CharField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def has_changed(self, initial: Any, data: Any) -> bool:
-        return (initial or []) != NameListField().to_python(data)
+        return NameListField().to_python(initial) != NameListField().to_python(data)
 
 
 class NameListField(models.Field[Iterable[str], list[str]]):

@@ -1,6 +1,7 @@
 """A member's lasting preferences, and their choice of method."""
 
 from heapq import nlargest
+from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -29,6 +30,8 @@ class PreferencesForm(forms.Form):
 
     def __init__(self, user: User, data: QueryDict | None = None) -> None:
         super().__init__(data, initial={name: getattr(user, name) for name in self.base_fields})
+        for box in self.fields.values():
+            box.show_hidden_initial = True
         served = live_model.current()
         catalogue = served.recommender.catalogue
         film_counts = catalogue.languages.totals(catalogue.listed)
@@ -39,6 +42,20 @@ class PreferencesForm(forms.Form):
         offered = {"hidden_genres": self.genres, "languages": [*film_counts, *user.languages]}
         for field, names in offered.items():
             self.fields[field].choices = [(name, name) for name in names]  # type: ignore[attr-defined]
+
+    def edits(self) -> dict[str, Any]:
+        """The boxes that were ticked or cleared on this page, applied to what is stored now."""
+        if self["only_library"].html_initial_name not in self.data:
+            return self.cleaned_data
+        edits = {name: self.cleaned_data[name] for name in self.changed_data}
+        for name in edits.keys() - {"only_library"}:
+            shown = set(self.data.getlist(self[name].html_initial_name))  # type: ignore[attr-defined]
+            ticked, cleared = set(edits[name]) - shown, shown - set(edits[name])
+            edits[name] = sorted(ticked.union(self.initial[name]) - cleared)
+        return edits
+
+    def hidden_copies(self) -> list[str]:
+        return [field.as_hidden(only_initial=True) for field in self]
 
 
 @require_safe
@@ -58,7 +75,7 @@ def save(request: HttpRequest) -> None:
     form = PreferencesForm(member(request), request.POST)
     if not form.is_valid():
         raise Refusal("No film here has one of those genres or languages any more, so nothing changed.")
-    preferences.set_preferences(member(request), **form.cleaned_data)
+    preferences.set_preferences(member(request), **form.edits())
     messages.success(request, "Your preferences are saved.")
 
 

@@ -5,6 +5,7 @@ import pytest
 from recommender.services.accounts import feeds
 from recommender.services.library import marks, ratings
 from tests.support.fixtures import api_as, make_member
+from tests.support.forms import as_sent
 from tests.support.household import cards_on, group_of, titles_in
 
 
@@ -70,3 +71,13 @@ def test_the_feed_takes_filters_and_can_give_the_watchlist(client, api, ada, det
     assert fed(client, f"{feed}?list=watchlist") == saved[::-1]
     assert fed(client, f"{feed}?list=watchlist&genre=Horror") == ["Horror A"]
     assert client.get(f"{feed}?genre=Horor").status_code == 400
+
+
+def test_an_older_page_changes_only_the_boxes_that_were_touched(signed_in, api, detailed):
+    api.patch("/api/v1/me/preferences/", {"hidden_genres": ["Comedy", "Romance"]}, format="json")
+    form = as_sent(signed_in.get("/account/preferences/"), "form[action$='/save/']")
+    meanwhile = {"hidden_genres": ["Comedy", "Horror"], "languages": ["French"]}
+    api.patch("/api/v1/me/preferences/", meanwhile, format="json")
+    signed_in.post("/account/preferences/save/", form | {"hidden_genres": ["Romance", "Western"]})
+    now = api.get("/api/v1/me/preferences/").json()
+    assert (now["hidden_genres"], now["languages"]) == (["Horror", "Western"], ["French"])

@@ -44,7 +44,8 @@ def check_password(username: str, password: str, *, address: str) -> User | None
 
 
 @transaction.atomic
-def set_password(user: User, password: str, *, end_access: bool = True) -> None:
+def set_password(user: User, password: str | None, *, end_access: bool = True) -> None:
+    """With None, no password signs them in."""
     user.set_password(password)
     user.save(update_fields=["password"])
     if end_access:
