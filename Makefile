@@ -16,7 +16,7 @@ INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --con
 PYTEST = OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/python -m pytest --quiet --numprocesses 3 --dist loadfile
 OPTIONS = $(if $(DATA),--data "$(DATA)") $(if $(HOST),--host "$(HOST)") $(if $(PORT),--port "$(PORT)")
 
-.PHONY: run stack test slow faults lint bench
+.PHONY: run stack test faults lint bench
 
 run: $(VENV)/.installed-run
 	@exec $(BIN)/python manage.py demo $(OPTIONS)
@@ -25,16 +25,13 @@ stack: $(VENV)/.installed-stack
 	@exec $(BIN)/python -m devtools.stack --state "$(STATE)" $(OPTIONS)
 
 test: $(VENV)/.installed-dev
-	$(PYTEST) -m "not slow"
+	$(PYTEST)
 	@if $(BIN)/python -m devtools.stack --check || [ -n "$$CI" ]; then \
 		echo "The database tests again, on PostgreSQL and Redis:"; \
-		RECSITE_TEST_DATABASE=postgres $(PYTEST) -m "database and not slow"; \
+		RECSITE_TEST_DATABASE=postgres $(PYTEST) -m database; \
 	else \
 		echo "SKIPPED: the second run of the database tests, on PostgreSQL and Redis."; \
 	fi
-
-slow: $(VENV)/.installed-dev
-	$(PYTEST) -m slow
 
 faults: $(VENV)/.installed-dev
 	$(PYTEST) tests/faults

@@ -39,11 +39,14 @@ def free_port() -> int:
 def wait_until(condition: Callable[[], Result], what: str = "", *, timeout: float = 60) -> Result:
     """Return the condition's first true result."""
     deadline = time.monotonic() + timeout
-    while not (result := condition()):
+    while True:
+        asked_at = time.monotonic()
+        if result := condition():
+            return result
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up after {timeout} s waiting for {what or condition.__name__}.")
-        time.sleep(0.1)
-    return result
+        # A costly question is asked less often, or it would slow the work that it waits for.
+        time.sleep(min(0.05 + 5 * (time.monotonic() - asked_at), 1))
 
 
 def is_alive(process: psutil.Process) -> bool:

@@ -17,6 +17,8 @@ from psycopg import sql
 
 from devtools.processes import Process, free_port
 
+EMPTY_TEMPLATE = "template1"
+
 
 class Server:
     """Without a folder, it works in a temporary one, which `close` (or the end of a `with`) removes."""
@@ -78,7 +80,7 @@ class Server:
         if os.geteuid():
             return {}
         nobody = pwd.getpwnam("nobody")
-        for path in (self.folder, *self.folder.iterdir()):
+        for path in (self.folder, *self.folder.rglob("*")):
             os.chown(path, nobody.pw_uid, nobody.pw_gid)
         return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
 
@@ -110,12 +112,13 @@ class Postgres(Server):
     def connect(self, database: str = "postgres") -> psycopg.Connection:
         return psycopg.connect(self.url(database), autocommit=True, connect_timeout=2)
 
-    def create_database(self, name: str = "") -> str:
+    def create_database(self, name: str = "", *, template: str = EMPTY_TEMPLATE) -> str:
         """Return the URL of the named database, created if need be, or of a new one."""
         name = name or f"site_{secrets.token_hex(4)}"
         with self.connect() as connection:
             if not connection.execute("SELECT 1 FROM pg_database WHERE datname = %s", [name]).fetchone():
-                connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(name)))
+                create = sql.SQL("CREATE DATABASE {} TEMPLATE {}")
+                connection.execute(create.format(sql.Identifier(name), sql.Identifier(template)))
         return self.url(name)
 
     def answers(self) -> bool:
@@ -154,8 +157,8 @@ class PgBouncer(Server):
     def url(self, database: str = "postgres") -> str:
         return f"postgres://recsite:{self.postgres.password}@127.0.0.1:{self.port}/{database}"
 
-    def create_database(self) -> str:
-        return self.url(self.postgres.create_database().rpartition("/")[2])
+    def create_database(self, *, template: str = EMPTY_TEMPLATE) -> str:
+        return self.url(self.postgres.create_database(template=template).rpartition("/")[2])
 
     def answers(self) -> bool:
         return _accepts_connections(self.url())

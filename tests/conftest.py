@@ -1,9 +1,11 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from django.conf import settings as django_settings
 from django.core.cache import caches
+from django.db import connections
 from django.test import override_settings
 from environ import Env
 
@@ -13,6 +15,7 @@ from recommender.services.recommending import list_cache, live_model
 from recsite.logs import ToStatusPage
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
+from tests.support.templates import POSTGRES_TEMPLATE, MigratedSite, copy_sqlite_database
 
 pytest_plugins = [
     "tests.support.fixtures",
@@ -44,6 +47,10 @@ def pytest_collection_modifyitems(items):
             item.add_marker("database")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Or the collector would go through all the loaded code again and again.
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder that holds ml-100k, ml-latest-small and the rest."""
@@ -72,23 +79,43 @@ def redis():
 
 @pytest.fixture
 def site(tmp_path):
-    """An embedded site, with no tables and nothing started."""
-    with Site(tmp_path / "site") as site:
+    """An embedded site, with its tables and nothing started."""
+    with MigratedSite(tmp_path / "site") as site:
         yield site
 
 
 @pytest.fixture
 def production_site(tmp_path, postgres, redis):
-    """A site on PostgreSQL and Redis, with no tables and nothing started."""
-    with Site(tmp_path / "production", postgres, redis) as site:
+    """A site on PostgreSQL and Redis, with its tables and nothing started."""
+    with MigratedSite(tmp_path / "production", postgres, redis) as site:
+        yield site
+
+
+@pytest.fixture
+def empty_site(tmp_path):
+    """An embedded site as it is before its first start, with no tables."""
+    with Site(tmp_path / "empty") as site:
+        yield site
+
+
+@pytest.fixture
+def empty_production_site(tmp_path, postgres, redis):
+    with Site(tmp_path / "empty-production", postgres, redis) as site:
         yield site
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings(request):
+def django_db_setup(request, django_test_environment, django_db_blocker):
+    """Copies the template, where pytest-django's own would migrate in every worker."""
+    database = django_settings.DATABASES["default"]
     if ON_POSTGRES:
-        url = request.getfixturevalue("postgres").url()
-        django_settings.DATABASES["default"].update(Env.db_url_config(url))
+        url = request.getfixturevalue("postgres").create_database(template=POSTGRES_TEMPLATE)
+        database.update(Env.db_url_config(url))
+    else:
+        copy_sqlite_database(Path(database["NAME"]))
+    yield
+    with django_db_blocker.unblock():
+        connections.close_all()
 
 
 @pytest.fixture(scope="session", autouse=ON_POSTGRES)

@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 from devtools.processes import SETTING_PREFIXES
 
@@ -12,6 +13,8 @@ for _name in list(os.environ):
         del os.environ[_name]
 os.environ["RECSITE_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="recsite-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+# The first process of a run chooses the folder, and its xdist workers inherit that choice.
+TEST_TEMPLATES = Path(os.environ.setdefault("RECSITE_TEST_TEMPLATES", f"{_folder}/templates"))
 
 from recsite import environment, settings  # noqa: E402
 from recsite.settings import *  # noqa: E402, F403
@@ -23,8 +26,6 @@ if TEST_DATABASE == "postgres":
     # conftest.py starts the server and fills in its address.
     DATABASES = {"default": {"ENGINE": "django.db.backends.postgresql", "NAME": "recsite", "HOST": _folder}}
 else:
-    # A file, as in real use: an in-memory database locks differently between threads.
     _sqlite = settings.DATABASES["default"]
-    _sqlite["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
     _sqlite["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
     _sqlite["CONN_MAX_AGE"] = 0

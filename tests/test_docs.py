@@ -37,11 +37,11 @@ def test_the_api_examples(site):
     assert "['Alien']" in printed
 
 
-def test_from_an_empty_site_to_customers_also_bought(site):
+def test_from_an_empty_site_to_customers_also_bought(empty_site):
     make_key, *calls, from_files, one_off = blocks("own-data.md", "sh")
-    key = shell(site, make_key, 'echo "$KEY"').split()[-1]
-    site.serve()
-    printed = shell(site, f"KEY={key}", *calls, one_off).splitlines()
+    key = shell(empty_site, make_key, 'echo "$KEY"').split()[-1]
+    empty_site.serve()
+    printed = shell(empty_site, f"KEY={key}", *calls, one_off).splitlines()
     replies = [json.loads(line) for line in printed if line.startswith('{"')]
     also_bought, by_label, when_hidden, for_a_guest = (
         [row.get("movie", row)["outside_id"] for row in reply["results"]]
@@ -50,7 +50,7 @@ def test_from_an_empty_site_to_customers_also_bought(site):
     )
     assert (also_bought, by_label, for_a_guest) == (["knots"], ["pride"], ["pies"])
     assert sorted(when_hidden) == ["hound", "knots", "moby", "pies"]
-    assert shell(site, from_files).count(".  Western number") == 10
+    assert shell(empty_site, from_files).count(".  Western number") == 10
 
 
 def test_the_tutorial_prints_what_it_says(site, real_data):

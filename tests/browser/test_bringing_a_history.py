@@ -1,13 +1,11 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser import steps
 from tests.support.fixtures import SAMPLES
 
 
-@pytest.mark.slow
 def test_from_a_letterboxd_zip_to_a_joint_list_on_a_phone(site, latest_small, new_page):
     site.demo("--data", latest_small)
     page = new_page(base_url=site.url, viewport=steps.PHONE)

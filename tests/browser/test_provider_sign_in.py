@@ -1,13 +1,11 @@
 """OpenID Connect in a browser, which enforces the Content-Security-Policy and cookies' paths."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import PHONE, fits_the_screen
 from tests.support.site import PASSWORD
 
 
-@pytest.mark.slow
 def test_from_an_invitation_to_relinking_under_a_subpath(site, provider, new_page):
     home = f"http://localhost:{site.port}/films"  # To the browser, 127.0.0.1 is then another site.
     client = provider.register(home)

@@ -16,7 +16,6 @@ PERIOD_FILMS = {
 
 def test_rate_import_and_be_recommended(production_site, real_data, new_page):
     site = production_site
-    site.run("migrate")
     site.run("import_movielens", real_data / "ml-100k")
     site.run("rebuild")
     site.worker()

@@ -1,14 +1,13 @@
 import pytest
 
 from tests.support.servers import Postgres, Redis
-from tests.support.site import Site
+from tests.support.templates import MigratedSite
 
 
-class Deployment(Site):
+class Deployment(MigratedSite):
     """A production site on ml-100k, with servers of its own to harm."""
 
     def launch(self, real_data):
-        self.run("migrate")
         self.run("import_movielens", real_data / "ml-100k")
         self.run("rebuild")
         self.celery, self.beat, self.web = self.worker(), self.scheduler(), self.serve()

@@ -39,9 +39,9 @@ print(builds.rebuild_if_due().ratings - good.ratings)
 """
 
 
-def test_a_rebuild_that_does_not_fit_leaves_the_site_working(site):
-    (data := site.folder / "data").mkdir()
+def test_a_rebuild_that_does_not_fit_leaves_the_site_working(empty_site):
+    (data := empty_site.folder / "data").mkdir()
     if subprocess.run(["env", *ON_A_SMALL_DISK, data, "true"], capture_output=True).returncode:
         pytest.skip("This system does not let a user mount a tmpfs.")
-    site.program = [*ON_A_SMALL_DISK, data, *site.program]
-    assert site.python(STORY) == "3"
+    empty_site.program = [*ON_A_SMALL_DISK, data, *empty_site.program]
+    assert empty_site.python(STORY) == "3"

@@ -1,10 +1,6 @@
 import shutil
 
-import pytest
-
 from tests.faults.traffic import Traffic
-
-pytestmark = pytest.mark.slow
 
 
 def test_the_worker_is_killed_in_mid_import(deployment, latest_small, tmp_path):

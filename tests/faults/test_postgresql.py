@@ -10,6 +10,7 @@ import pytest
 from recommender.services.operations.database_watch import SILENT_SECONDS, SLOW_SECONDS
 from tests.support.servers import PgBouncer, Postgres, Redis
 from tests.support.site import PASSWORD, Site
+from tests.support.templates import MigratedSite
 
 LOCKS = "from recommender.services.operations.locks import exclusive\n"
 HOLD = f"""{LOCKS}
@@ -41,11 +42,10 @@ def pooled(tmp_path_factory):
         Postgres() as postgres,
         PgBouncer(postgres) as pooler,
         Redis() as redis,
-        Site(tmp_path_factory.mktemp("pooled"), pooler, redis) as site,
+        MigratedSite(tmp_path_factory.mktemp("pooled"), pooler, redis) as site,
     ):
         site.database_server = postgres
         site.direct_url = postgres.url(site.env["DATABASE_URL"].rpartition("/")[2])
-        site.run("migrate")
         site.serve()
         site.ada = site.member(staff=True)
         yield site
@@ -90,7 +90,6 @@ def test_a_lock_outlasts_an_idle_limit_and_its_work_stops_if_it_is_lost(pooled):
     assert "held a lock was lost" in holder.log
 
 
-@pytest.mark.slow
 def test_a_pooled_site_imports_builds_serves_and_restores(pooled, real_data, tmp_path):
     pooled.run("import_movielens", real_data / "ml-100k")
     pooled.run("rebuild")

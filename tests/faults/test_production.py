@@ -11,7 +11,8 @@ from redis import OutOfMemoryError
 from devtools.processes import free_port
 from tests.faults.traffic import Traffic
 from tests.support.servers import Redis
-from tests.support.site import PASSWORD, Api, Site
+from tests.support.site import PASSWORD, Api
+from tests.support.templates import MigratedSite
 
 
 @contextmanager
@@ -64,8 +65,7 @@ def test_redis(deployment):
 
 
 def test_a_worker_that_starts_while_redis_is_full_waits_for_room(tmp_path, postgres):
-    with Redis() as redis, Site(tmp_path, postgres, redis) as site:
-        site.run("migrate")
+    with Redis() as redis, MigratedSite(tmp_path, postgres, redis) as site:
         with flushed_then_filled(redis):
             worker = site.worker()
             worker.wait_for(lambda: "maxmemory" in worker.log, "Redis's refusal")
@@ -73,7 +73,6 @@ def test_a_worker_that_starts_while_redis_is_full_waits_for_room(tmp_path, postg
         assert worker.stop() == 0
 
 
-@pytest.mark.slow
 def test_postgresql_is_killed(deployment):
     with traffic_on(deployment, statuses=(200, 503)) as traffic:
         deployment.postgres.kill()
@@ -98,7 +97,6 @@ def test_the_worker_is_killed_in_mid_rebuild_and_the_server_too(deployment):
     assert deployment.sql("SELECT 1 FROM recommender_modelbuild WHERE failure LIKE '%stopped%'")
 
 
-@pytest.mark.slow
 def test_the_newest_build_is_corrupted_everywhere(deployment):
     deployment.check_it_catches_up()
     ((build, key),) = deployment.sql("SELECT id, key FROM recommender_modelbuild ORDER BY id DESC LIMIT 1")
@@ -112,7 +110,6 @@ def test_the_newest_build_is_corrupted_everywhere(deployment):
     assert deployment.sql(f"SELECT state FROM recommender_modelbuild WHERE key = '{key}'") == [("failed",)]
 
 
-@pytest.mark.slow
 def test_two_of_everything_with_separate_folders_are_one_site(deployment, tmp_path):
     port = free_port()
     others = [
@@ -147,10 +144,9 @@ def test_the_same_rating_twice_at_once(deployment):
     assert not deployment.sql(twice)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_worker_outlasts_a_full_redis_but_not_a_signal(production_site, stop):
     site = production_site
-    site.run("migrate")
     with flushed_then_filled(site.redis):
         worker = site.worker()
         worker.wait_for(lambda: worker.log.count("Trying to reconnect") > 10, "it to keep trying")

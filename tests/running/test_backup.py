@@ -72,9 +72,7 @@ def test_dates_decimals_and_durations_come_back_exactly(transactional_db, tmp_pa
     assert (counts, restored) == ([1], [row])
 
 
-@pytest.mark.slow
 def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, tmp_path):
-    site.run("migrate")
     token = site.python(FILL)
     site.run("rebuild")
     first, second, third = (tmp_path / f"{n}.zip" for n in range(3))
@@ -82,7 +80,6 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, 
     assert stat.S_IMODE(first.stat().st_mode) == 0o600
     assert "has data" in site.run("restore", first, check=False).stderr
 
-    production_site.run("migrate")
     production_site.run("restore", first)
     production_site.run("backup", second)
     with Site(tmp_path / "again") as again:
@@ -98,9 +95,9 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, 
     assert production_site.api().post("tokens/", {"username": "ada", "password": PASSWORD})
 
 
-def test_a_released_backup_restores(site):
-    site.run("restore", FIRST_RELEASED)
-    exported = site.run("export_ratings", "ada").stdout
+def test_a_released_backup_restores(empty_site):
+    empty_site.run("restore", FIRST_RELEASED)
+    exported = empty_site.run("export_ratings", "ada").stdout
     assert ",,Amélie,1996,4.5,rated,2020-01-02T03:04:05.678000+00:00" in exported
     assert len(exported.splitlines()) == 5
 
@@ -108,15 +105,14 @@ def test_a_released_backup_restores(site):
 @pytest.mark.parametrize("kind", ["site", "production_site"])
 def test_a_released_backup_restores_into_a_site_that_is_already_migrated(request, kind):
     site = request.getfixturevalue(kind)
-    site.run("migrate")
     site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
     assert site.python("print(Rating.objects.filter(user__username='bo').count())") == "3"
 
 
-def test_a_released_sites_imports_can_be_undone_truly(site):
+def test_a_released_sites_imports_can_be_undone_truly(empty_site):
     """Bo imported two overlapping files, rejected a match, removed a rating and rated by hand."""
-    site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
-    printed = site.python("""
+    empty_site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
+    printed = empty_site.python("""
 from recommender.services.library import imports
 bo = User.objects.get(username="bo")
 imports.run_pending()
@@ -134,7 +130,7 @@ print(Film.objects.get(year=2014).title, *Film.objects.get(title="Nine").genres,
     ]
 
 
-def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(site, tmp_path):
+def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(empty_site, tmp_path):
     def altered(name, change):
         with (
             zipfile.ZipFile(FIRST_RELEASED) as source,
@@ -142,13 +138,13 @@ def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(sit
         ):
             for member in source.namelist():
                 copy.writestr(member, change(source.read(member)) if member == name else source.read(member))
-        return site.run("restore", tmp_path / "altered.zip", check=False).stderr
+        return empty_site.run("restore", tmp_path / "altered.zip", check=False).stderr
 
     assert "later version" in altered(
         "recsite-backup.json", lambda text: text.replace(b"0001_initial", b"0999_next")
     )
     assert "is damaged" in altered("recommender_rating.jsonl", lambda text: b"")
-    assert site.python("print(User.objects.count())") == "0"
+    assert empty_site.python("print(User.objects.count())") == "0"
     (notes := tmp_path / "notes.txt").write_text("Mine")
-    assert "not a whole recsite backup" in site.run("backup", notes, check=False).stderr
+    assert "not a whole recsite backup" in empty_site.run("backup", notes, check=False).stderr
     assert notes.read_text() == "Mine"

@@ -18,9 +18,9 @@ LOADED = "print(*Dataset.objects.values_list('kind', flat=True), ModelBuild.obje
 
 
 @pytest.fixture
-def mirror(site, tmp_path):
+def mirror(empty_site, tmp_path):
     with GroupLens(tmp_path / "mirror") as mirror, Wikimedia() as wikimedia:
-        site.env |= mirror.settings | wikimedia.settings
+        empty_site.env |= mirror.settings | wikimedia.settings
         yield mirror
 
 
@@ -41,24 +41,21 @@ def demo_on_a_terminal(site, answer):
     return shown.decode()
 
 
-@pytest.mark.slow
-def test_with_no_terminal_it_serves_the_sample_and_a_second_run_changes_nothing(site, mirror):
-    server = site.demo()
-    assert "simulated" in site.get("/").text.lower()
+def test_with_no_terminal_it_serves_the_sample_and_a_second_run_changes_nothing(empty_site, mirror):
+    server = empty_site.demo()
+    assert "simulated" in empty_site.get("/").text.lower()
     assert "/sign-up/administrator/" in server.log
     assert "invitation" not in server.log
-    assert site.python("print(User.objects.filter(is_staff=True).count())") == "0"
+    assert empty_site.python("print(User.objects.filter(is_staff=True).count())") == "0"
     assert server.stop() == 0
     assert mirror.asked == []
 
-    site.demo()
-    assert site.python(LOADED) == "sample 1"
-    assert len(site.member().recommendations()["results"]) == 10
+    empty_site.demo()
+    assert empty_site.python(LOADED) == "sample 1"
+    assert len(empty_site.member().recommendations()["results"]) == 10
 
 
-@pytest.mark.slow
 def test_given_data_is_imported_into_a_site_that_has_films_but_only_once(site, tiny_set):
-    site.run("migrate")
     site.python("Film.objects.create(title='Already Here')")
     site.demo("--data", tiny_set).stop()
     site.demo("--data", tiny_set)
@@ -70,13 +67,13 @@ def test_data_that_is_missing_is_refused_rather_than_replaced(site, tmp_path):
     assert_refused(result, "nowhere")
 
 
-def test_a_terminal_is_offered_the_recommended_data_with_its_terms(site, mirror, tiny_set):
+def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, mirror, tiny_set):
     mirror.publish("ml-32m", tiny_set)
-    shown = demo_on_a_terminal(site, "y\nn\n")
+    shown = demo_on_a_terminal(empty_site, "y\nn\n")
     assert "commercial use" in shown
     assert "CC BY-SA" in shown
-    site.wait_until(lambda: "GroupLens" in site.get("/").text, "the real ratings")
-    assert site.python("print(SiteOptions.current().follows_wikidata)") == "False"
+    empty_site.wait_until(lambda: "GroupLens" in empty_site.get("/").text, "the real ratings")
+    assert empty_site.python("print(SiteOptions.current().follows_wikidata)") == "False"
 
 
 def test_a_given_host_is_answered(site, tiny_set):

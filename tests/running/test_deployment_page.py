@@ -5,15 +5,12 @@ import shlex
 import subprocess
 import zipfile
 
-import pytest
-
 from devtools.processes import clean_environment
 from tests.running.manual import deployment_block
 from tests.support.site import PASSWORD
 
 
-@pytest.mark.slow
-def test_the_steps_lead_to_a_site_and_its_backup(production_site, tmp_path):
+def test_the_steps_lead_to_a_site_and_its_backup(empty_production_site, tmp_path):
     def moved(text):
         for folder in ("/opt/", "/var/", "/etc/"):
             text = text.replace(folder, f"{tmp_path}{folder}")
@@ -26,9 +23,9 @@ def test_the_steps_lead_to_a_site_and_its_backup(production_site, tmp_path):
     (tmp_path / "etc").mkdir()
     program = tmp_path / "opt/recsite/bin/recsite"  # test_install.py covers pip.
     program.parent.mkdir(parents=True)
-    program.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, production_site.program))} "$@"\n')
+    program.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, empty_production_site.program))} "$@"\n')
     program.chmod(0o700)
-    given = production_site.env
+    given = empty_production_site.env
     settings = (
         deployment_block("SECRET_KEY")
         .replace(
@@ -43,6 +40,6 @@ def test_the_steps_lead_to_a_site_and_its_backup(production_site, tmp_path):
     run(deployment_block("createsuperuser").rstrip() + " --noinput --username boss --email boss@example.org")
     run(deployment_block("backup /var").split(maxsplit=5)[5].replace(r"\%", "%"))
 
-    assert production_site.python("print(User.objects.get().username)") == "boss"
+    assert empty_production_site.python("print(User.objects.get().username)") == "boss"
     (backup,) = (tmp_path / "var/backups/recsite").glob("*.zip")
     assert "recsite-backup.json" in zipfile.Path(backup).root.namelist()

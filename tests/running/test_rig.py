@@ -15,6 +15,12 @@ def test_the_suite_runs_on_the_database_and_cache_that_were_asked_for(db, settin
     assert not settings.REDIS_URL
 
 
+@pytest.mark.parametrize("kind", ["site", "production_site"])
+def test_a_site_starts_with_every_migration_applied(request, kind):
+    is_migrated = "from recommender.services.operations.health import is_migrated; print(is_migrated())"
+    assert request.getfixturevalue(kind).python(is_migrated) == "True"
+
+
 @pytest.mark.parametrize(("ci", "outcome"), [("", pytest.skip.Exception), ("true", pytest.fail.Exception)])
 def test_a_missing_program_skips_except_in_ci(monkeypatch, ci, outcome):
     monkeypatch.setenv("CI", ci)

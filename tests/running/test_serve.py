@@ -16,14 +16,14 @@ def background_processes(server):
     ]
 
 
-def test_an_empty_site_serves_on_loopback_and_logs_no_requests(site):
-    server = site.serve()
-    assert site.get("/readyz").status == 200
-    assert site.get("/?token=private").status == 200
-    assert site.get("/", Host="elsewhere.example").status == 400
+def test_an_empty_site_serves_on_loopback_and_logs_no_requests(empty_site):
+    server = empty_site.serve()
+    assert empty_site.get("/readyz").status == 200
+    assert empty_site.get("/?token=private").status == 200
+    assert empty_site.get("/", Host="elsewhere.example").status == 400
     listening = [port for port in psutil.Process(server.pid).net_connections("all") if port.laddr]
-    assert [tuple(port.laddr) for port in listening] == [("127.0.0.1", site.port)]
-    assert f"{site.url}/" in server.log
+    assert [tuple(port.laddr) for port in listening] == [("127.0.0.1", empty_site.port)]
+    assert f"{empty_site.url}/" in server.log
     assert "private" not in server.log
 
 
@@ -46,9 +46,11 @@ def test_what_cannot_run_is_refused(site, arguments, word):
     assert_refused(site.run(*arguments, check=False), word)
 
 
-def test_production_refuses_an_unmigrated_database_and_an_unknown_queue(production_site):
-    assert_refused(production_site.run("serve", "--port", production_site.port, check=False), "migrate")
-    assert_refused(production_site.run("worker", "--queues", "lists,post", check=False), "post")
+def test_production_refuses_an_unmigrated_database_and_an_unknown_queue(empty_production_site):
+    assert_refused(
+        empty_production_site.run("serve", "--port", empty_production_site.port, check=False), "migrate"
+    )
+    assert_refused(empty_production_site.run("worker", "--queues", "lists,post", check=False), "post")
 
 
 def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process(site):
@@ -75,7 +77,6 @@ def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process(site):
     assert not any(map(is_alive, [*family, background]))
 
 
-@pytest.mark.slow
 def test_the_background_process_is_restarted_rebuilds_and_dies_with_the_server(site, tiny_set):
     server = site.demo("--data", tiny_set)
     assert "serve" in psutil.Process(server.pid).cmdline()  # Not the program that built the model.

@@ -39,10 +39,10 @@ def test_a_data_folder_that_cannot_be_made_is_named(site, tmp_path):
     assert_refused(result, "RECSITE_DATA_DIR")
 
 
-def test_the_defaults_are_safe_and_the_secret_is_kept(site):
+def test_the_defaults_are_safe_and_the_secret_is_kept(empty_site):
     code = "from django.conf import settings as s; print(s.DEBUG, s.SIGNUP, *s.ALLOWED_HOSTS, s.SECRET_KEY)"
-    *values, secret = site.python(code).split()
+    *values, secret = empty_site.python(code).split()
     assert values == ["False", "invite", "localhost", "127.0.0.1", "[::1]"]
     assert len(secret) >= 50
-    assert site.python(code).endswith(secret)
-    assert (site.folder / "data/secret-key").stat().st_mode & 0o077 == 0
+    assert empty_site.python(code).endswith(secret)
+    assert (empty_site.folder / "data/secret-key").stat().st_mode & 0o077 == 0

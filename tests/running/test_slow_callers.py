@@ -8,14 +8,15 @@ from http.client import HTTPResponse
 
 import pytest
 
-from tests.support.site import PASSWORD, Site, fetch
+from tests.support.site import PASSWORD, fetch
+from tests.support.templates import MigratedSite
 
 JSON = {"Content-Type": "application/json"}
 
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("served")) as site:
+    with MigratedSite(tmp_path_factory.mktemp("served")) as site:
         site.serve()
         site.member("boss", staff=True)
         yield site

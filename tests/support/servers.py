@@ -5,6 +5,7 @@ import os
 import pytest
 
 from devtools import servers
+from tests.support.templates import copy_postgres_server
 
 
 def require(found, reason):
@@ -20,6 +21,8 @@ class Postgres(servers.Postgres):
     def __init__(self):
         require(self.find(), "PostgreSQL is not installed")
         super().__init__()
+        copy_postgres_server(self.folder)
+        self.password = self.password_file.read_text()
 
 
 class PgBouncer(servers.PgBouncer):

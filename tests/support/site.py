@@ -8,8 +8,19 @@ from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException, HTTPMessage
 
 from devtools.processes import CHECKOUT, Process, clean_environment, free_port, wait_until
+from devtools.servers import EMPTY_TEMPLATE
 
 PASSWORD = "a long test password"
+# A real hash takes a quarter of a second. The site replaces this quick one when its member signs in.
+CREATE_MEMBERS = """
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from recommender.services.accounts.tokens import create_token
+for name in {usernames!r}:
+    member = User.objects.{create}(name)
+    member.password = PBKDF2PasswordHasher().encode({password!r}, "salt", iterations=1)
+    member.save()
+    print(create_token(member))
+"""
 
 
 @dataclass
@@ -82,6 +93,8 @@ class Api:
 class Site:
     """Embedded, or in production if given a `Postgres` and a `Redis`. Other keywords are settings."""
 
+    template = EMPTY_TEMPLATE
+
     def __init__(self, folder, postgres=None, redis=None, **settings):
         self.folder = folder
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -92,7 +105,7 @@ class Site:
         self.processes = []
         self.env = clean_environment() | {"RECSITE_DATA_DIR": str(folder / "data")}
         if postgres:
-            self.env["DATABASE_URL"] = postgres.create_database()
+            self.env["DATABASE_URL"] = postgres.create_database(template=self.template)
             self.env["REDIS_URL"] = redis.url()
             self.env["SECRET_KEY"] = secrets.token_hex(32)
         self.env |= settings
@@ -145,11 +158,10 @@ class Site:
         return Api(self.port, token)
 
     def members(self, *usernames, staff=False):
-        """Create accounts, and return an API client for each. The site must be serving."""
+        """Create accounts, and return an API client for each."""
         create = "create_superuser" if staff else "create_user"
-        self.python(f"for name in {usernames!r}: User.objects.{create}(name, password={PASSWORD!r})")
-        replies = [self.api().post("tokens/", {"username": name, "password": PASSWORD}) for name in usernames]
-        return [self.api(reply["token"]) for reply in replies]
+        tokens = self.python(CREATE_MEMBERS.format(usernames=usernames, create=create, password=PASSWORD))
+        return [self.api(token) for token in tokens.split()]
 
     def member(self, username="ada", *, staff=False):
         return self.members(username, staff=staff)[0]

@@ -30,9 +30,9 @@ def test_the_longest_standing_member_takes_over_from_a_host_who(group, ada, staf
     assert (group["host"], group["members"], bool(group["link"])) == ("zoe", ["ben", "zoe"], True)
 
 
-def test_stored_groups_get_a_host_and_lose_deactivated_members(site):
-    site.run("migrate", "recommender", "0007")
-    site.python("""
+def test_stored_groups_get_a_host_and_lose_deactivated_members(empty_site):
+    empty_site.run("migrate", "recommender", "0007")
+    empty_site.python("""
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 then = MigrationLoader(connection).project_state(("recommender", "0007_form_receipts")).apps
@@ -42,9 +42,9 @@ for name in ("ada", "zoe", "ben"):
     shared.members.add(users.create(username=name, is_active=name != "ada"))
 alone.members.add(users.get(username="ada"))
 """)
-    site.run("migrate")
+    empty_site.run("migrate")
     stored = "group = Group.objects.get(); print(group.host, *group.members.order_by('username'))"
-    assert site.python(stored) == "zoe ben zoe"
+    assert empty_site.python(stored) == "zoe ben zoe"
 
 
 def test_only_the_host_removes_someone_and_the_old_link_ends(group, api):
