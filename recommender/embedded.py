@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import django
 from django.db import close_old_connections
 
 from recommender.services.operations.celery_app import app
+from recommender.start_up import set_up_django
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def _attempt(name: str, call: Callable[[], None]) -> None:
 
 
 def main(server_pid: int) -> None:
-    django.setup()
+    set_up_django()
     app.loader.import_default_modules()
     from recommender.services.operations import notices  # Models cannot be imported before the set-up.
     from recommender.services.operations.sweep import due_tasks

@@ -11,6 +11,7 @@ from django.db import OperationalError
 from recommender.engine.errors import TooLarge
 from recommender.formats.errors import FormatError
 from recommender.services.errors import Refusal
+from recommender.start_up import set_up_django
 
 
 def main() -> None:
@@ -19,6 +20,7 @@ def main() -> None:
     try:
         # Django would put a bad setting off until its first use, and show a traceback.
         import_module(settings_module)
+        set_up_django()
         execute_from_command_line(["recsite", *sys.argv[1:]])
     except BrokenPipeError:
         os._exit(1)  # The reader, such as `head`, has had enough; a normal exit would flush again.
