@@ -1,0 +1,70 @@
+import re
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from recommender.sources.media_servers import MEDIA_SERVERS
+
+
+def media_server_choices() -> dict[str, str]:
+    return {kind: server.name for kind, server in MEDIA_SERVERS.items()}
+
+
+def check_address(address: str) -> None:
+    """Django's own validator refuses a bare host name, which is usual on a home network."""
+    if not re.fullmatch(
+        r"https?://([\w.-]+|\[[0-9A-Fa-f:]+\])(:[0-9]{1,5})?(/[\w.~/-]*)?", address, re.ASCII
+    ):
+        raise ValidationError("Give an address such as https://media.example.org, with no password, ? or #.")
+
+
+class SiteOptions(models.Model):
+    """A single row: the outside services that the operator has turned on."""
+
+    follows_wikidata = models.BooleanField(
+        "keep the catalogue up to date from Wikidata and Wikipedia", default=False
+    )
+    fewest_sitelinks = models.PositiveSmallIntegerField(
+        default=3, help_text="A film is added once this many Wikipedias and the like have a page about it."
+    )
+    shows_wikipedia_posters = models.BooleanField(
+        "show posters from Wikipedia",
+        default=False,
+        help_text="Most posters are not free, and Wikipedia's claim of fair use gives you no rights to them.",
+    )
+    media_server = models.CharField(max_length=20, choices=media_server_choices, default="jellyfin")
+    media_server_url = models.CharField(
+        "its address",
+        max_length=300,
+        blank=True,
+        validators=[check_address],
+        help_text="As this site reaches it, like http://media:8096. If it changes, members link again.",
+    )
+    media_server_public_url = models.CharField(
+        "its address in members' browsers",
+        max_length=300,
+        blank=True,
+        validators=[check_address],
+        help_text="For Play links, if it differs.",
+    )
+    seerr_url = models.CharField("Seerr's address", max_length=300, blank=True, validators=[check_address])
+    seerr_key = models.TextField(blank=True, editable=False, help_text="Encrypted.")
+    allows_letterboxd = models.BooleanField("let members follow their Letterboxd diaries", default=False)
+
+    class Meta:
+        verbose_name = verbose_name_plural = "outside services"
+
+    def __str__(self) -> str:
+        return "Outside services"
+
+    @property
+    def media_server_name(self) -> str:
+        return MEDIA_SERVERS[self.media_server].name
+
+    @property
+    def takes_requests(self) -> bool:
+        return bool(self.media_server_url and self.seerr_url)
+
+    @classmethod
+    def current(cls) -> "SiteOptions":
+        return cls.objects.first() or cls(pk=1)
