@@ -34,7 +34,7 @@ WIKIDATA_SPARQL_URL = environment.web_address(
 WIKIDATA_API_URL = environment.web_address("RECSITE_WIKIDATA_API_URL", "https://www.wikidata.org/w/api.php")
 WIKIPEDIA_API_URL = environment.web_address("RECSITE_WIKIPEDIA_API_URL", "https://en.wikipedia.org/w/api.php")
 LETTERBOXD_URL = environment.web_address("RECSITE_LETTERBOXD_URL", "https://letterboxd.com")
-CONTACT = environment.contact("RECSITE_CONTACT") or (PUBLIC_URL.geturl() if PUBLIC_URL else "")
+CONTACT = environment.contact("RECSITE_CONTACT")
 
 _email = environment.email()
 globals().update(_email)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
@@ -23,6 +24,8 @@ class SiteOptionsForm(forms.ModelForm[SiteOptions]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["media_server"].required = False
+        if settings.CONTACT:
+            self.fields["contact"].help_text = "RECSITE_CONTACT is set, and is sent in place of this."
 
     def clean(self) -> dict[str, Any]:
         super().clean()
@@ -46,7 +49,7 @@ class SiteOptionsAdmin(admin.ModelAdmin[SiteOptions]):
     fieldsets = [
         (
             "Wikidata and Wikipedia",
-            {"fields": ["follows_wikidata", "fewest_sitelinks", "shows_wikipedia_posters"]},
+            {"fields": ["follows_wikidata", "contact", "fewest_sitelinks", "shows_wikipedia_posters"]},
         ),
         ("Media server", {"fields": ["media_server", "media_server_url", "media_server_public_url"]}),
         ("Requests", {"fields": ["seerr_url", "new_seerr_key"]}),

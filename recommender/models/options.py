@@ -1,6 +1,8 @@
 import re
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator, validate_email
 from django.db import models
 
 from recommender.sources.media_servers import MEDIA_SERVERS
@@ -18,11 +20,31 @@ def check_address(address: str) -> None:
         raise ValidationError("Give an address such as https://media.example.org, with no password, ? or #.")
 
 
+def check_contact(contact: str) -> None:
+    """It goes between brackets in a header, so it holds only plain characters and no bracket."""
+    message = "Give an email or web address in plain letters, such as you@example.org or https://example.org."
+    if not re.fullmatch(r"[\w.@:/?&=#%+~'-]+", contact, re.ASCII):
+        raise ValidationError(message)
+    check = URLValidator(["http", "https"]) if "://" in contact else validate_email
+    try:
+        check(contact)
+    except ValidationError:
+        raise ValidationError(message) from None
+
+
 class SiteOptions(models.Model):
     """A single row: the outside services that the operator has turned on."""
 
     follows_wikidata = models.BooleanField(
         "keep the catalogue up to date from Wikidata and Wikipedia", default=False
+    )
+    contact = models.CharField(
+        "your email or web address",
+        max_length=200,
+        blank=True,
+        validators=[check_contact],
+        help_text="Wikimedia allows 200 requests a minute from a site that gives a contact, and 10 without. "
+        "It is sent to Wikimedia, Letterboxd and the hosts of posters.",
     )
     fewest_sitelinks = models.PositiveSmallIntegerField(
         default=3, help_text="A film is added once this many Wikipedias and the like have a page about it."
@@ -56,6 +78,12 @@ class SiteOptions(models.Model):
 
     def __str__(self) -> str:
         return "Outside services"
+
+    @property
+    def wikimedia_contact(self) -> str:
+        """What goes in the User-Agent. The site's own address serves if the operator has given no other."""
+        own_address = settings.PUBLIC_URL.geturl() if settings.PUBLIC_URL else ""
+        return settings.CONTACT or self.contact or own_address
 
     @property
     def media_server_name(self) -> str:

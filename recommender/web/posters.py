@@ -25,5 +25,7 @@ def poster(request: HttpRequest, film_id: int) -> HttpResponse:
         response = HttpResponse(picture, content_type=CONTENT_TYPE)
         patch_cache_control(response, private=True, max_age=KEPT_SECONDS, immutable=True)
         return response
-    is_coming = posters.fetch_soon(source, is_library=source == from_library)
+    is_coming = posters.fetch_soon(
+        source, contact=options.wikimedia_contact, is_library=source == from_library
+    )
     return HttpResponse(BLANK, content_type="image/svg+xml", status=202 if is_coming else 200)

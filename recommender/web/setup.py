@@ -1,6 +1,6 @@
 """A new site's first administrator, and the page that offers them the recommended data."""
 
-from django.conf import settings
+from django import forms
 from django.contrib import messages
 from django.contrib.admin.views.decorators import staff_member_required
 from django.contrib.auth import login
@@ -9,11 +9,19 @@ from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from recommender.http.requests import form_page, viewer
+from recommender.models import SiteOptions
 from recommender.services.accounts import first_administrator
 from recommender.services.catalogue import recommended
 from recommender.services.catalogue.wikidata import updates
 from recommender.services.errors import Refusal
 from recommender.web.account_forms import SignUpForm
+
+
+class ContactForm(forms.ModelForm[SiteOptions]):
+    class Meta:
+        model = SiteOptions
+        fields = ["contact"]
+        widgets = {"contact": forms.TextInput({"inputmode": "email", "spellcheck": "false"})}
 
 
 @form_page
@@ -38,9 +46,10 @@ def become_administrator(request: HttpRequest, secret: str) -> HttpResponse:
 @form_page
 @staff_member_required
 def choose_data(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
+    form = ContactForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
         try:
-            _act_on_form(request)
+            _act_on_form(request, form.cleaned_data["contact"])
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect("setup")
@@ -48,12 +57,14 @@ def choose_data(request: HttpRequest) -> HttpResponse:
     if request.GET.get("watching") == "ratings" and (download is None or download.result):
         return HttpResponseClientRefresh()  # It has ended, which changes more than its progress bar.
     accepted = recommended.accepted()
+    preselected = [offer.name for offer in recommended.OFFERS if offer.is_preselected]
     context = {
         "accepted": accepted,
         "offers": [offer for offer in recommended.OFFERS if offer not in accepted],
         "follows_wikidata": recommended.WIKIDATA in accepted,
         "wikidata": updates.progress(),
-        "has_contact": bool(settings.CONTACT),
+        "ticked": request.POST.getlist("start") if form.is_bound else preselected,
+        "contact_form": form if recommended.needs_contact() else None,
         "download": download,
         "has_download_failed": download and download.failed and recommended.RATINGS not in accepted,
         "set_name": recommended.SET_NAME,
@@ -62,10 +73,13 @@ def choose_data(request: HttpRequest) -> HttpResponse:
     return render(request, "setup/data.html", context)
 
 
-def _act_on_form(request: HttpRequest) -> None:
+def _act_on_form(request: HttpRequest, contact: str) -> None:
     to_stop = [offer for offer in recommended.OFFERS if offer.name == request.POST.get("stop")]
     to_start = [offer for offer in recommended.OFFERS if offer.name in request.POST.getlist("start")]
-    if not to_stop and not to_start:
+    if contact:
+        recommended.set_contact(contact)
+        messages.success(request, f"This site now gives {contact} as its contact.")
+    elif not to_stop and not to_start:
         raise Refusal("Nothing was ticked, so nothing has started.")
     for offer in to_stop:
         recommended.stop(offer)

@@ -76,6 +76,14 @@ def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, m
     assert empty_site.python("print(SiteOptions.current().follows_wikidata)") == "False"
 
 
+def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(site, mirror):
+    del site.env["RECSITE_CONTACT"]
+    shown = demo_on_a_terminal(site, "n\ny\nme\nme@example.org\nn\n")
+    assert "200 requests a minute" in shown
+    assert "Give an email or web address" in shown
+    assert site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"
+
+
 def test_a_given_host_is_answered(site, tiny_set):
     server = site.start("demo", "--host", "127.0.0.2", "--port", site.port, "--data", tiny_set)
     server.wait_for(lambda: is_serving(site.port, "127.0.0.2"), "the site to answer", timeout=240)

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 from recommender.formats.errors import FormatError
 from recommender.formats.posters import shrink
-from recommender.models import Film
+from recommender.models import Film, SiteOptions
 from recommender.services.catalogue.posters import downloads, store
 from tests.support.fixtures import add_films, make_member
 from tests.support.picture_host import finish_downloads, picture, picture_host
@@ -47,8 +47,8 @@ def is_poster(reply):
     return reply["Content-Type"] == "image/webp"
 
 
-def test_a_poster_is_fetched_once_while_nobody_waits(client, film, host, settings):
-    settings.CONTACT = "operator@example.org"
+def test_a_poster_is_fetched_once_while_nobody_waits(client, film, host):
+    SiteOptions.objects.create(contact="operator@example.org")
     host.is_answering.clear()
     (address,) = addresses_on_page(client, film)
     for _ in range(3):
@@ -61,7 +61,7 @@ def test_a_poster_is_fetched_once_while_nobody_waits(client, film, host, setting
     assert reply["Cache-Control"] == "private, max-age=2592000, immutable"
     assert "https:" not in reply["Content-Security-Policy"]
     ((_, headers),) = host.requests
-    assert settings.CONTACT in headers["User-Agent"]
+    assert "(operator@example.org)" in headers["User-Agent"]
     change(film, poster_url=f"{host.url}/b.jpg")
     assert addresses_on_page(client, film) != [address]
 
@@ -125,7 +125,7 @@ def test_a_busy_host_is_sent_no_more_than_the_requests_already_made(host):
     host.is_answering.clear()
     for number in range(20):
         host.replies[f"/{number}"] = (429, {}, b"")
-        downloads.fetch_soon(f"{host.url}/{number}")
+        downloads.fetch_soon(f"{host.url}/{number}", contact="")
     host.is_answering.set()
     finish_downloads()
     assert len(host.requests) in (1, 2)

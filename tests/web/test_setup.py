@@ -1,4 +1,6 @@
+import re
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 import pytest
 from django.test import Client
@@ -173,3 +175,37 @@ def test_wikidata_and_posters_are_turned_on_and_off_apart(operator):
     operator.post("/setup/", {"stop": "wikidata"})
     options = SiteOptions.objects.get()
     assert (options.follows_wikidata, options.shows_wikipedia_posters) == (False, True)
+
+
+@pytest.mark.parametrize("contact", ["o'neil+films@example.org", "https://example.org/~me?at=home"])
+def test_a_contact_is_asked_for_until_one_is_given(operator, contact):
+    assert "200 requests a minute" in operator.get("/setup/").text
+    operator.post("/setup/", {"start": "wikidata", "contact": ""})
+    assert "Save the contact" in operator.get("/setup/").text
+    operator.post("/setup/", {"contact": f" {contact} "})
+    operator.post("/setup/", {"start": "posters", "contact": ""})  # From a page that was opened earlier.
+    assert SiteOptions.current().wikimedia_contact == contact
+    assert 'name="contact"' not in operator.get("/setup/").text
+
+
+@pytest.mark.parametrize(
+    "contact",
+    ["me", "me@example.org\r\nX: y", "me@exämple.org", "https://example.org/(a)", "ftp://example.org"],
+)
+def test_a_bad_contact_starts_nothing_and_keeps_the_ticks(operator, contact):
+    page = operator.post("/setup/", {"start": ["wikidata", "posters"], "contact": contact}).text
+    assert "Give an email or web address" in page
+    assert re.findall(r'value="(\w+)" checked', page) == ["wikidata", "posters"]
+    options = {"contact": contact, "fewest_sitelinks": 3}
+    assert "Give an email or web address" in operator.post("/admin/recommender/siteoptions/", options).text
+    assert not SiteOptions.objects.exists()
+
+
+def test_the_setting_comes_before_the_stored_contact_and_the_sites_address_after(settings):
+    stored = SiteOptions(contact="stored@example.org")
+    assert SiteOptions().wikimedia_contact == ""
+    settings.PUBLIC_URL = urlsplit("https://films.example.org")
+    assert SiteOptions().wikimedia_contact == "https://films.example.org"
+    assert stored.wikimedia_contact == "stored@example.org"
+    settings.CONTACT = "set@example.org"
+    assert stored.wikimedia_contact == "set@example.org"

@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import connections
-from rich.prompt import Confirm
+from rich.prompt import Confirm, Prompt
 
 from recommender.management import server_options
 from recommender.management.commands import serve
@@ -69,13 +70,27 @@ class Command(serve.Command):
                 if offer == recommended.POSTERS and recommended.WIKIDATA not in chosen:
                     continue
                 self.stdout.write(f"\n{offer.title}")
-                for paragraph in (offer.gives, offer.size, offer.terms):
-                    self.stdout.write(textwrap.indent(textwrap.fill(paragraph, 78), "  "))
+                self.explain(offer.gives, offer.size, offer.terms)
                 if Confirm.ask("Fetch this?", default=offer.is_preselected):
                     chosen.append(offer)
+                    if offer == recommended.WIKIDATA and recommended.needs_contact():
+                        recommended.set_contact(self.ask_for_contact())
         recommended.accept(chosen)
         if chosen:
             self.stdout.write("\nThat will arrive while the site runs. The set-up page shows its progress.")
+
+    def ask_for_contact(self) -> str:
+        self.explain(str(recommended.CONTACT.help_text))
+        while True:
+            answer = Prompt.ask("Your email or web address (Enter for none)")
+            try:
+                return str(recommended.CONTACT.clean(answer, None))
+            except ValidationError as error:
+                self.explain(*error.messages)
+
+    def explain(self, *paragraphs: str) -> None:
+        for paragraph in paragraphs:
+            self.stdout.write(textwrap.indent(textwrap.fill(paragraph, 78), "  "))
 
     def load_movielens(self, path_or_name: str) -> None:
         with progress_bar() as progress:

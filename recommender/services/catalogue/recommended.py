@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.conf import settings
+
 from recommender.models import Dataset, SiteOptions, Upload
 from recommender.services.catalogue import datasets
 from recommender.services.operations import changes
@@ -32,7 +34,8 @@ WIKIDATA = Offer(
     "wikidata",
     "New films and details from Wikidata",
     "Recent films from every country, with people, runtimes and summaries, kept up to date.",
-    "Many small requests to Wikidata and Wikipedia, over some hours. The best-known films come first.",
+    "Many small requests to Wikidata and Wikipedia. With a contact, the 10,000 best-known films and the "
+    "last three years take under an hour. The rest follow.",
     "Wikidata is free to use (CC0). Summaries are Wikipedia's (CC BY-SA 4.0), and each is credited.",
 )
 POSTERS = Offer(
@@ -43,6 +46,7 @@ POSTERS = Offer(
     str(SiteOptions._meta.get_field("shows_wikipedia_posters").help_text),
     is_preselected=False,
 )
+CONTACT = SiteOptions._meta.get_field("contact")
 OFFERS = (RATINGS, WIKIDATA, POSTERS)
 _SWITCHES = {WIKIDATA: "follows_wikidata", POSTERS: "shows_wikipedia_posters"}
 
@@ -63,6 +67,14 @@ def last_download() -> Upload | None:
     return Upload.objects.filter(is_download=True).order_by("pk").last()
 
 
+def needs_contact() -> bool:
+    return not (settings.CONTACT or SiteOptions.current().contact)
+
+
+def set_contact(contact: str) -> None:
+    _save_options(contact=contact)
+
+
 @changes.catalogue_write()
 def accept(offers: Collection[Offer]) -> None:
     """Note the operator's choice, which background work then acts on. Accepting twice changes nothing."""
@@ -81,4 +93,8 @@ def stop(offer: Offer) -> None:
 
 
 def _switch(offer: Offer, *, on: bool) -> None:
-    SiteOptions.objects.update_or_create(pk=SiteOptions.current().pk, defaults={_SWITCHES[offer]: on})
+    _save_options(**{_SWITCHES[offer]: on})
+
+
+def _save_options(**values: object) -> None:
+    SiteOptions.objects.update_or_create(pk=SiteOptions.current().pk, defaults=values)

@@ -9,6 +9,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable
+from functools import partial
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -37,7 +38,7 @@ _changing_lanes = threading.Lock()
 _shrinking = threading.Lock()  # One large picture in memory at a time.
 
 
-def fetch_soon(source: str, *, is_library: bool = False) -> bool:
+def fetch_soon(source: str, *, contact: str, is_library: bool = False) -> bool:
     """Ask for a poster, without waiting. Returns whether it is worth looking for again shortly.
 
     `is_library` says that the address is on the media server that staff chose, wherever that is.
@@ -52,7 +53,7 @@ def fetch_soon(source: str, *, is_library: bool = False) -> bool:
             if source not in _lanes[lane] and len(_lanes[lane]) < LONGEST_LANE:
                 _lanes[lane].append(source)
         elif len(_lanes) < MOST_LANES:
-            download = _from_media_server if is_library else _from_the_web
+            download = _from_media_server if is_library else partial(_from_the_web, contact=contact)
             threading.Thread(target=_work_through, args=[lane, download], name="posters", daemon=True).start()
             _lanes[lane] = [source]
     return True
@@ -87,8 +88,8 @@ def _next_in(lane: str) -> str | None:
         return None
 
 
-def _from_the_web(source: str) -> bytes:
-    return Fetcher(user_agent(settings.CONTACT), settings.POSTER_HOSTS, MOST_BYTES, MOST_SECONDS).get(source)
+def _from_the_web(source: str, *, contact: str) -> bytes:
+    return Fetcher(user_agent(contact), settings.POSTER_HOSTS, MOST_BYTES, MOST_SECONDS).get(source)
 
 
 def _from_media_server(source: str) -> bytes:

@@ -30,5 +30,6 @@ def follow_diary(user: User, name_or_address: str) -> None:
 
 
 def read_diary(connection: Connection) -> None:
-    entries = letterboxd.diary(settings.LETTERBOXD_URL, connection.account_name, user_agent(settings.CONTACT))
+    agent = user_agent(SiteOptions.current().wikimedia_contact)
+    entries = letterboxd.diary(settings.LETTERBOXD_URL, connection.account_name, agent)
     histories.import_new(connection, "Letterboxd", entries)
