@@ -6,6 +6,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.servers import require
 
+# The first draws no window round each page, and so costs a third as much.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 OFFLINE = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -19,9 +21,7 @@ expect.set_options(timeout=15_000)
 @pytest.fixture
 def browser(monkeypatch):
     """One for each test: Playwright's event loop holds the thread, and must not outlive the test."""
-    chromium = require(
-        shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium is not on PATH"
-    )
+    chromium = require(next(filter(None, map(shutil.which, PROGRAMS)), None), "Chromium is not on PATH")
     # Django takes the loop for async code, and would refuse queries.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
     with sync_playwright() as playwright:
