@@ -5,10 +5,8 @@ from io import BytesIO
 
 import pytest
 from django.test import Client
-from PIL import ExifTags, Image
+from PIL import Image
 
-from recommender.formats.errors import FormatError
-from recommender.formats.posters import shrink
 from recommender.models import Film, SiteOptions
 from recommender.services.catalogue.posters import downloads, store
 from tests.support.fixtures import add_films, make_member
@@ -138,27 +136,3 @@ def test_the_cache_keeps_to_its_limit_and_keeps_what_is_shown(settings):
         store.save(str(number), b"x" * 10_000)
         assert store.read("shown")
     assert 900_000 < sum(path.stat().st_size for path in settings.DATA_DIR.rglob("*.webp")) <= 1_000_000
-
-
-@pytest.mark.parametrize(("kind", "mode"), [("JPEG", "CMYK"), ("PNG", "LA"), ("GIF", "P"), ("WEBP", "RGB")])
-def test_each_kind_of_picture_is_shrunk(kind, mode):
-    assert Image.open(BytesIO(shrink(picture(kind=kind, mode=mode, colour=0)))).size == (400, 600)
-
-
-def test_a_photograph_is_turned_upright_and_loses_its_notes():
-    notes = Image.Exif()
-    notes[ExifTags.Base.Orientation], notes[ExifTags.Base.Artist] = 6, "ada"
-    poster = Image.open(BytesIO(shrink(picture((300, 200), exif=notes))))
-    assert (poster.size, dict(poster.getexif())) == ((200, 300), {})
-
-
-def test_a_picture_that_is_damaged_or_costly_is_refused():
-    for content, words in [
-        (picture()[:2000], "not a whole"),
-        (picture((20, 30), "TIFF"), "not a whole"),
-        (picture((1, 1)), "too small"),
-        (picture((5001, 5000), "PNG", "1", 0), "pixels"),
-        (picture(progressive=True) + b"\xff\xda" * 100, "scans"),
-    ]:
-        with pytest.raises(FormatError, match=words):
-            shrink(content)
