@@ -32,8 +32,18 @@ x-recsite: &recsite
     RECSITE_WIKIPEDIA_API_URL: ${RECSITE_WIKIPEDIA_API_URL:-}
     RECSITE_KEY_RATE: ${RECSITE_KEY_RATE:-}
     RECSITE_LETTERBOXD_URL: ${RECSITE_LETTERBOXD_URL:-}
+    # With no value, each is passed on only if it is set. An empty one would hide the system's certificates.
+    SSL_CERT_FILE:
+    REQUESTS_CA_BUNDLE:
+    HTTPS_PROXY:
+    HTTP_PROXY:
+    NO_PROXY:
+    https_proxy:
+    http_proxy:
+    no_proxy:
   volumes:
     - data:/data
+    - ./certificates:/certificates:ro
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -61,7 +71,11 @@ services:
     ports:
       - ${RECSITE_PUBLISH:-127.0.0.1:8000}:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/readyz')
       interval: 10s
       timeout: 5s
       start_period: 60s

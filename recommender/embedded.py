@@ -43,9 +43,12 @@ class BackgroundProcess:
 
     def stop(self) -> None:
         """Unfinished work is still recorded in the database, so there is nothing to wait for."""
+        from recommender.services.catalogue import datasets  # The process imports this module before set-up.
+
         if self.process:
             self.process.kill()
             self.process.wait()
+            datasets.note_clean_stop()
 
 
 class Runner:

@@ -7,14 +7,12 @@ from recommender.models import Upload
 from recommender.services.catalogue import datasets
 from recommender.services.operations import status
 
-CHUNK_BYTES = 4 << 20
-
 
 @form_page
 def status_page(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         if file := request.FILES.get("file"):
-            datasets.receive_upload(file.name or "", file.chunks(CHUNK_BYTES))
+            datasets.receive_upload(file.name or "", file.chunks(datasets.CHUNK_BYTES))
         else:
             messages.error(request, "Choose a zip first.")
         return redirect("status")

@@ -62,7 +62,7 @@ def unavailable_when_hung(get_response: View) -> View:
 
 def largest_body(request: HttpRequest) -> int:
     """How many bytes this caller may send. Only staff upload data sets."""
-    if request.path_info.startswith("/admin/") and request.user.is_staff:
+    if request.path_info.startswith(("/admin/", "/setup/")) and request.user.is_staff:
         return LARGEST_UPLOAD + FORM_ALLOWANCE
     return LARGEST_BODY
 

@@ -3,9 +3,11 @@
 import hashlib
 import os
 import re
+import ssl
 from collections.abc import Callable
 from http.client import HTTPException
 from pathlib import Path
+from urllib.parse import urlsplit
 from urllib.request import urlopen
 
 from recommender.formats.errors import FormatError
@@ -13,6 +15,7 @@ from recommender.formats.errors import FormatError
 GROUPLENS_URL = "https://files.grouplens.org/datasets/movielens"
 TIMEOUT_SECONDS = 20
 
+_CERTIFICATE_HAS_EXPIRED = 10  # OpenSSL's code.
 _USE_A_ZIP = "Try again, or fetch the zip another way and give its path in place of the name."
 _NO_SHARING = "commercial use and passing it on both need their permission"
 _SHARE_ALIKE = "commercial use needs their permission, and any copy that you pass on keeps these terms"
@@ -56,10 +59,19 @@ def download(name: str, folder: Path, *, progress: Callable[[str, float], None] 
             raise DownloadError(f"The download of {url} does not match its checksum.")
         return unchecked.replace(folder / f"{name}.zip")
     except (OSError, HTTPException, ValueError) as error:
-        reason = getattr(error, "reason", error)
-        raise DownloadError(f"Could not download {url}: {reason}.") from error
+        raise DownloadError(f"Could not download {url}: {_cause(error, url)}.") from error
     finally:
         unchecked.unlink(missing_ok=True)
+
+
+def _cause(error: Exception, url: str) -> str:
+    reason = getattr(error, "reason", error)
+    if not isinstance(reason, ssl.SSLCertVerificationError):
+        return str(reason)
+    certificate = f"the certificate of {urlsplit(url).hostname}"
+    if reason.verify_code == _CERTIFICATE_HAS_EXPIRED:
+        return f"{certificate} has expired. Only its owners can renew it, which may take some days"
+    return f"{certificate} is not trusted ({reason.verify_message}). See SSL_CERT_FILE in the manual"
 
 
 def _published_checksum(url: str) -> str:

@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from recommender.http.requests import form_page, viewer
 from recommender.models import SiteOptions
 from recommender.services.accounts import first_administrator
-from recommender.services.catalogue import recommended
+from recommender.services.catalogue import datasets, recommended
 from recommender.services.catalogue.wikidata import updates
 from recommender.services.errors import Refusal
 from recommender.web.account_forms import SignUpForm
@@ -53,8 +53,10 @@ def choose_data(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             messages.error(request, str(refusal))
         return redirect("setup")
-    download = recommended.last_download()
-    if request.GET.get("watching") == "ratings" and (download is None or download.result):
+    if form.errors:  # On a phone, the field is off the screen.
+        messages.error(request, "Nothing has changed. Please correct the contact below.")
+    attempt = recommended.last_attempt()
+    if request.GET.get("watching") == "ratings" and (attempt is None or attempt.result):
         return HttpResponseClientRefresh()  # It has ended, which changes more than its progress bar.
     accepted = recommended.accepted()
     preselected = [offer.name for offer in recommended.OFFERS if offer.is_preselected]
@@ -65,8 +67,9 @@ def choose_data(request: HttpRequest) -> HttpResponse:
         "wikidata": updates.progress(),
         "ticked": request.POST.getlist("start") if form.is_bound else preselected,
         "contact_form": form if recommended.needs_contact() else None,
-        "download": download,
-        "has_download_failed": download and download.failed and recommended.RATINGS not in accepted,
+        "attempt": attempt,
+        "lacks_ratings": recommended.RATINGS not in accepted,
+        "set_md5": recommended.SET_MD5,
         "set_name": recommended.SET_NAME,
         "max_ratings": recommended.MAX_RATINGS,
     }
@@ -74,6 +77,9 @@ def choose_data(request: HttpRequest) -> HttpResponse:
 
 
 def _act_on_form(request: HttpRequest, contact: str) -> None:
+    if file := request.FILES.get("file"):
+        recommended.upload_ratings(file.name or "", file.chunks(datasets.CHUNK_BYTES))
+        return
     to_stop = [offer for offer in recommended.OFFERS if offer.name == request.POST.get("stop")]
     to_start = [offer for offer in recommended.OFFERS if offer.name in request.POST.getlist("start")]
     if contact:

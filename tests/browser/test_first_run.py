@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from recommender.models import Upload, User
 from tests.browser import steps
 from tests.support.grouplens import GroupLens
 from tests.support.movielens import write_set
@@ -26,7 +27,7 @@ PATIENCE = {"timeout": 180_000}
 def test_from_an_empty_folder_through_set_up_to_a_recent_history_with_posters(site, tmp_path, new_page):
     described = [film | {"summary": f"{film['title']} is a film."} for film in RECENT]
     with GroupLens(tmp_path / "mirror") as grouplens, Wikimedia(described) as wikimedia:
-        site.env |= grouplens.settings | wikimedia.settings
+        site.env |= grouplens.settings | wikimedia.settings | {"RECSITE_CONTACT": ""}
         server = site.demo()
         link = re.search(r"http://\S+/sign-up/administrator/\w+/", server.log)[0]
         page = new_page(base_url=site.url, viewport=steps.PHONE)
@@ -40,6 +41,7 @@ def test_from_an_empty_folder_through_set_up_to_a_recent_history_with_posters(si
         page.locator("[name=password2]").fill(PASSWORD)
         page.get_by_role("button", name="Create the account").click()
         page.get_by_role("checkbox", name="Posters from Wikipedia").check()
+        page.get_by_label("Your email or web address").fill("ada@example.org")
         assert steps.fits_the_screen(page)
         assert grouplens.asked == wikimedia.calls == []
 
@@ -47,7 +49,8 @@ def test_from_an_empty_folder_through_set_up_to_a_recent_history_with_posters(si
         expect(page.get_by_role("alert")).to_contain_text("Could not download", **PATIENCE)
         assert steps.fits_the_screen(page)
         grouplens.publish("ml-32m", write_set(tmp_path / "set"))
-        page.get_by_role("button", name="Start").click()
+        page.get_by_label("Your copy of ml-32m.zip").set_input_files(grouplens.folder / "ml-32m.zip")
+        page.get_by_role("button", name="Upload").click()
         expect(page.get_by_text("Imported ml-32m")).to_be_visible(**PATIENCE)
         expect(page.get_by_text("Up to date.")).to_be_visible(**PATIENCE)
 
@@ -74,3 +77,24 @@ def test_from_an_empty_folder_through_set_up_to_a_recent_history_with_posters(si
         assert hosts == {f"127.0.0.1:{site.port}"}
         page.close()
         server.stop()
+
+
+def test_stop_goes_once_the_download_is_loading(live_server, page, settings):
+    settings.SIGNUP = "open"
+    steps.sign_up(page, "boss")
+    User.objects.update(is_staff=True, is_superuser=True)
+    page.goto("/setup/")
+    page.get_by_role("checkbox", name="details from Wikidata").uncheck()
+    page.get_by_role("button", name="Start").click()
+    stop = page.get_by_role("button", name="Stop")
+    stop.focus()
+    Upload.objects.update(step="Downloading ml-32m")
+    expect(page.get_by_text("Downloading ml-32m")).to_be_visible()
+    expect(stop).to_be_focused()
+    stop.click()
+    expect(page.get_by_role("checkbox", name="Real ratings")).to_be_checked()
+    page.get_by_role("checkbox", name="details from Wikidata").uncheck()
+    page.get_by_role("button", name="Start").click()
+    expect(stop).to_be_visible()
+    Upload.objects.update(step="Checking ratings")
+    expect(stop).to_have_count(0)

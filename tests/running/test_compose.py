@@ -14,6 +14,9 @@ from tests.support.site import CHECKOUT, Site, is_serving
 
 COMPOSE = yaml.safe_load((CHECKOUT / "docker-compose.yml").read_text())
 SERVICES = COMPOSE["services"]
+DEVELOPERS_PAGES = {"architecture", "development"}
+# For the image, for Compose itself, and for the benchmarks.
+NOT_FOR_CONTAINERS = {"RECSITE_DATA_DIR", "RECSITE_PUBLISH", "RECSITE_TEST_DATA"}
 VARIABLE = re.compile(r"\$\{(\w+):([-?])(.*?)\}")
 
 
@@ -34,8 +37,17 @@ def test_only_the_web_port_is_published_and_on_loopback():
 
 
 def test_every_setting_reaches_the_containers():
-    documented = set(re.findall(r"(?m)^\| `(RECSITE_\w+)`", (CHECKOUT / "docs/reference.md").read_text()))
-    assert documented - set(SERVICES["web"]["environment"]) == {"RECSITE_DATA_DIR"}  # The image sets it.
+    pages = [page for page in (CHECKOUT / "docs").glob("*.md") if page.stem not in DEVELOPERS_PAGES]
+    manual = "".join(page.read_text() for page in pages)
+    documented = set(re.findall(r"`([A-Z]+(?:_[A-Z]+)+|[a-z]+_proxy)[`=]", manual))
+    for name in ("migrate", "web", "worker", "scheduler"):
+        assert set(SERVICES[name]["environment"]) == documented - NOT_FOR_CONTAINERS
+
+
+def test_a_setting_that_is_not_ours_is_never_passed_on_empty():
+    environment = SERVICES["web"]["environment"]
+    theirs = [name for name in environment if re.match(r"SSL_|REQUESTS_|(?i:https?|no)_(?i:proxy)", name)]
+    assert [environment[name] for name in theirs] == [None] * 8
 
 
 def test_secrets_have_no_defaults():
@@ -50,7 +62,8 @@ def test_a_lasting_service_is_checked_and_refers_to_what_exists(name):
     assert service["healthcheck"]["test"][0] == "CMD"
     assert service["restart"] == "unless-stopped"
     assert set(service.get("depends_on", {})) <= set(SERVICES)
-    assert {mount.split(":")[0] for mount in service.get("volumes", [])} <= set(COMPOSE["volumes"])
+    sources = {mount.split(":")[0] for mount in service.get("volumes", [])}
+    assert sources <= {*COMPOSE["volumes"], "./certificates"}
 
 
 def test_the_image_does_not_run_as_root():
@@ -66,6 +79,8 @@ def test_its_commands_make_a_working_site(tmp_path, postgres, tiny_set):
         postgres.create_database("recsite")
         given = {"SECRET_KEY": "a" * 64, "POSTGRES_PASSWORD": postgres.password}
         for name, value in SERVICES["web"]["environment"].items():
+            if value is None:
+                continue
             value = interpolate(value, given).replace("@postgres:5432", f"@127.0.0.1:{postgres.port}")
             site.env[name] = value.replace("//redis:6379", f"//:{redis.password}@127.0.0.1:{redis.port}")
         assert all("@127.0.0.1:" in site.env[name] for name in ("DATABASE_URL", "REDIS_URL"))
@@ -78,7 +93,9 @@ def test_its_commands_make_a_working_site(tmp_path, postgres, tiny_set):
         _, program, option, code = SERVICES["web"]["healthcheck"]["test"]
         assert program == "python"
         assert "127.0.0.1:8000" in code
-        subprocess.run([sys.executable, option, code.replace(":8000", f":{site.port}")], check=True)
+        behind_a_proxy = {"http_proxy": f"http://127.0.0.1:{redis.port}"}  # It is not the site.
+        code = code.replace(":8000", f":{site.port}")
+        subprocess.run([sys.executable, option, code], env=behind_a_proxy, check=True)
         site.run(*arguments(SERVICES["worker"]["healthcheck"]["test"][1:]))
 
         link = re.search(r"/sign-up/administrator/\w+/", web.log)[0]

@@ -76,12 +76,25 @@ def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, m
     assert empty_site.python("print(SiteOptions.current().follows_wikidata)") == "False"
 
 
-def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(site, mirror):
-    del site.env["RECSITE_CONTACT"]
-    shown = demo_on_a_terminal(site, "n\ny\nme\nme@example.org\nn\n")
+def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(empty_site, mirror):
+    del empty_site.env["RECSITE_CONTACT"]
+    shown = demo_on_a_terminal(empty_site, "n\ny\nme\nme@example.org\nn\n")
     assert "200 requests a minute" in shown
     assert "Give an email or web address" in shown
-    assert site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"
+    assert empty_site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"
+
+
+def test_a_clean_restart_does_not_use_up_a_downloads_last_try(empty_site, mirror, tiny_set):
+    mirror.publish("ml-32m", tiny_set)
+    mirror.is_answering.clear()
+    empty_site.run("migrate")
+    empty_site.python("Upload.objects.create(name='ml-32m', is_download=True, is_whole=True, tries=2)")
+    server = empty_site.demo()
+    empty_site.wait_until(lambda: mirror.asked, "the download to begin")
+    assert server.stop() == 0
+    mirror.is_answering.set()
+    empty_site.demo()
+    empty_site.wait_until(lambda: "GroupLens" in empty_site.get("/").text, "the real ratings")
 
 
 def test_a_given_host_is_answered(site, tiny_set):

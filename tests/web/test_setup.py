@@ -1,11 +1,17 @@
 import re
+import shutil
+import ssl
 from datetime import timedelta
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import trustme
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.utils import timezone
 
+from recommender.http import middleware
 from recommender.models import Dataset, Rating, SetupLink, SiteOptions, Upload, User, WikidataState
 from recommender.services.accounts import first_administrator
 from recommender.services.catalogue import datasets, recommended
@@ -123,6 +129,62 @@ def test_a_failed_download_says_what_to_do_and_can_be_tried_again(operator, mirr
     assert recommended.has_ratings()
 
 
+@pytest.mark.parametrize(
+    ("is_trusted", "days_left", "said"), [(True, -1, "has expired"), (False, 1, "is not trusted")]
+)
+def test_a_bad_certificate_is_named(operator, tmp_path, monkeypatch, is_trusted, days_left, said):
+    authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1", not_after=timezone.now() + timedelta(days_left)).configure_cert(tls)
+    (authority if is_trusted else trustme.CA()).cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    with GroupLens(tmp_path / "secure", tls) as secure:
+        monkeypatch.setenv("RECSITE_MOVIELENS_URL", secure.url)
+        operator.post("/setup/", {"start": "ratings"})
+        datasets.import_uploads()
+    page = operator.get("/setup/").text
+    assert f"the certificate of 127.0.0.1 {said}" in page
+    assert 'type="file"' in page
+
+
+def test_an_upload_loads_the_sample_that_the_download_would(operator, mirror, tmp_path, monkeypatch):
+    def upload(content):
+        return operator.post("/setup/", {"file": SimpleUploadedFile("ml-32m.zip", content)}, follow=True).text
+
+    monkeypatch.setattr(recommended, "MAX_RATINGS", 2)
+    mirror.publish("ml-32m", write_set(tmp_path / "set"))
+    operator.post("/setup/", {"start": "ratings"})
+    datasets.import_uploads()
+    downloaded = Dataset.objects.values_list("name", "fingerprint").get()
+    datasets.delete_dataset(Dataset.objects.get())
+
+    upload(b"PK" + bytes(middleware.LARGEST_BODY))
+    datasets.import_uploads()
+    assert "ml-32m.zip is a damaged zip" in operator.get("/setup/").text
+
+    archive = (mirror.folder / "ml-32m.zip").read_bytes()
+    assert "Waiting for a worker" in upload(archive)
+    assert "was not needed" in upload(archive)
+    datasets.import_uploads()
+    assert Dataset.objects.values_list("name", "fingerprint").get() == downloaded
+    assert "did not load" not in operator.get("/setup/").text
+
+
+def test_an_upload_of_another_set_says_what_was_loaded(operator, tmp_path):
+    archive = shutil.make_archive(tmp_path / "ml-1m", "zip", write_set(tmp_path / "set"))
+    with Path(archive).open("rb") as file:
+        operator.post("/setup/", {"file": file})
+    datasets.import_uploads()
+    assert "does not have ml-32m. Your last upload ended with: Imported ml-1m" in operator.get("/setup/").text
+
+
+def test_an_old_failure_does_not_come_back_after_stop(operator):
+    operator.post("/setup/", {"start": "ratings"})
+    datasets.import_uploads()
+    operator.post("/setup/", {"start": "ratings"})
+    assert "did not load" not in operator.post("/setup/", {"stop": "ratings"}, follow=True).text
+    assert "Could not download" not in operator.get("/admin/status/").text
+
+
 def test_a_download_that_was_killed_starts_again(operator, mirror, tmp_path, settings):
     mirror.publish("ml-32m", write_set(tmp_path / "set"))
     operator.post("/setup/", {"start": "ratings"})
@@ -133,6 +195,13 @@ def test_a_download_that_was_killed_starts_again(operator, mirror, tmp_path, set
     datasets.import_uploads()
     assert recommended.has_ratings()
     assert not (settings.DATA_DIR / "upload").exists()
+
+
+def test_a_set_that_keeps_killing_its_worker_is_given_up(operator):
+    operator.post("/setup/", {"start": "ratings"})
+    Upload.objects.update(tries=3)
+    datasets.import_uploads()
+    assert "stopped again and again" in operator.get("/setup/").text
 
 
 def test_a_download_can_be_stopped_until_it_is_loading(operator, mirror, tmp_path, monkeypatch):

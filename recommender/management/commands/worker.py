@@ -7,6 +7,7 @@ from celery.signals import worker_ready, worker_shutting_down
 
 from recommender.management import server_options
 from recommender.management.base import BriefCommand, whole_number
+from recommender.services.catalogue import datasets
 from recommender.services.errors import Refusal
 from recommender.services.operations import notices
 from recommender.services.operations.celery_app import QUEUES, app
@@ -34,10 +35,16 @@ class Command(BriefCommand):
         worker_ready.connect(_start_heartbeat)
         was_asked_to_stop = threading.Event()  # Celery takes Ctrl-C for a failure.
         worker_shutting_down.connect(lambda **details: was_asked_to_stop.set(), weak=False)
+        worker_shutting_down.connect(_note_clean_stop)
         alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
         worker = app.Worker(queues=names, concurrency=concurrency, quiet=True, **alone)
         worker.start()
         sys.exit(0 if was_asked_to_stop.is_set() else worker.exitcode)
+
+
+def _note_clean_stop(**details: Any) -> None:
+    """Now, since a long import is killed before it ends. On a thread, since this is a signal's handler."""
+    threading.Thread(target=datasets.note_clean_stop, daemon=True).start()
 
 
 def _start_heartbeat(sender: Any, **details: Any) -> None:

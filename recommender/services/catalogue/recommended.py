@@ -1,16 +1,19 @@
 """The data that a new site is offered, on the set-up page and by `demo`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from recommender.models import Dataset, SiteOptions, Upload
 from recommender.services.catalogue import datasets
+from recommender.services.errors import Refusal
 from recommender.services.operations import changes
 from recommender.sources import grouplens
 
 SET_NAME = "ml-32m"
+SET_MD5 = "d472be332d4daa821edc399621853b57"
 MAX_RATINGS = 2_000_000
 
 
@@ -55,7 +58,7 @@ def accepted() -> list[Offer]:
     """What is on, loaded or on its way."""
     options = SiteOptions.current()
     is_on = {offer: getattr(options, switch) for offer, switch in _SWITCHES.items()}
-    is_on[RATINGS] = has_ratings() or datasets.waiting_uploads().filter(is_download=True).exists()
+    is_on[RATINGS] = has_ratings() or _attempts().filter(result="").exists()
     return [offer for offer in OFFERS if is_on[offer]]
 
 
@@ -63,8 +66,26 @@ def has_ratings() -> bool:
     return Dataset.objects.filter(name=SET_NAME, kind=Dataset.Kind.MOVIELENS, ready=True).exists()
 
 
-def last_download() -> Upload | None:
-    return Upload.objects.filter(is_download=True).order_by("pk").last()
+def last_attempt() -> Upload | None:
+    return _attempts().last()
+
+
+def _attempts() -> QuerySet[Upload]:
+    """The downloads and uploads of the ratings. No others are sampled."""
+    return Upload.objects.filter(is_whole=True, max_ratings__isnull=False).order_by("pk")
+
+
+def _forget_ended_attempts() -> None:
+    """Or their outcome would show again if the next were stopped."""
+    _attempts().exclude(result="").delete()
+
+
+def upload_ratings(name: str, chunks: Iterable[bytes]) -> None:
+    """Take the set's zip in place of the download."""
+    if RATINGS in accepted():
+        raise Refusal("The ratings are already here or on their way, so that file was not needed.")
+    _forget_ended_attempts()
+    datasets.receive_upload(name, chunks, max_ratings=MAX_RATINGS)
 
 
 def needs_contact() -> bool:
@@ -80,6 +101,7 @@ def accept(offers: Collection[Offer]) -> None:
     """Note the operator's choice, which background work then acts on. Accepting twice changes nothing."""
     for offer in set(offers) - set(accepted()):
         if offer == RATINGS:
+            _forget_ended_attempts()
             datasets.request_download(SET_NAME, max_ratings=MAX_RATINGS)
         else:
             _switch(offer, on=True)
@@ -87,7 +109,7 @@ def accept(offers: Collection[Offer]) -> None:
 
 def stop(offer: Offer) -> None:
     if offer == RATINGS:
-        datasets.stop_download()
+        datasets.stop_uploads(_attempts())
     else:
         _switch(offer, on=False)
 

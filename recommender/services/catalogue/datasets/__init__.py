@@ -9,10 +9,12 @@ from recommender.services.catalogue.datasets.sources import (
     update_sample,
 )
 from recommender.services.catalogue.datasets.uploads import (
+    CHUNK_BYTES,
     LARGEST_UPLOAD,
     import_uploads,
+    note_clean_stop,
     receive_upload,
     request_download,
-    stop_download,
+    stop_uploads,
     waiting_uploads,
 )

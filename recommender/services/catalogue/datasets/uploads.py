@@ -3,11 +3,12 @@
 import shutil
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.db import transaction
+from django.db import Error, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.text import slugify
@@ -21,13 +22,15 @@ from recommender.services.operations import background, locks
 from recommender.sources import grouplens
 
 LARGEST_UPLOAD = 1_000_000_000
+CHUNK_BYTES = 4 << 20
 MOST_TRIES = 3
 
 
-def receive_upload(name: str, chunks: Iterable[bytes]) -> Upload:
+def receive_upload(name: str, chunks: Iterable[bytes], *, max_ratings: int | None = None) -> Upload:
     """Chunk by chunk, so that SQLite's other writers get their turns."""
     Upload.objects.filter(is_whole=False, created_at__lt=timezone.now() - timedelta(hours=1)).delete()
-    upload = Upload.objects.create(name=f"{slugify(Path(name).stem)[:36] or 'upload'}.zip")
+    stem = slugify(Path(name).stem)[:36] or "upload"
+    upload = Upload.objects.create(name=f"{stem}.zip", max_ratings=max_ratings)
     for data in chunks:
         UploadChunk.objects.create(upload=upload, data=data)
     Upload.objects.filter(pk=upload.pk).update(is_whole=True)
@@ -41,15 +44,21 @@ def request_download(name: str, *, max_ratings: int) -> None:
 
 
 @transaction.atomic
-def stop_download() -> None:
-    for upload in waiting_uploads().filter(is_download=True).select_for_update():
+def stop_uploads(uploads: QuerySet[Upload]) -> None:
+    for upload in uploads.filter(result="").select_for_update():
         if not upload.can_be_stopped:
-            raise Refusal("It has been downloaded and is loading. Afterwards you can delete it in the admin.")
+            raise Refusal("It has arrived and is loading. Afterwards you can delete it in the admin.")
         upload.delete()
 
 
 def waiting_uploads() -> QuerySet[Upload]:
     return Upload.objects.filter(is_whole=True, result="").order_by("pk")
+
+
+def note_clean_stop() -> None:
+    """Tries are counted to give up on a set that kills its worker. Being told to stop is no such case."""
+    with suppress(Error):  # Stopping matters more.
+        waiting_uploads().update(tries=0)
 
 
 def import_uploads() -> None:
