@@ -11,9 +11,9 @@ PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python;
 
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# Many tests mostly wait for their servers, so three at once suit even two cores. Each takes whole files,
-# to set up a file's servers once, and OpenBLAS's idle threads must sleep where they would spin.
-PYTEST = OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/python -m pytest --quiet --numprocesses 3 --dist loadfile
+# Many tests mostly wait for their servers, so four at once suit even two cores. Each takes whole files,
+# to set up a file's servers once, in conftest.py's order. OpenBLAS's idle threads must sleep, not spin.
+PYTEST = OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/python -m pytest --quiet --numprocesses 4 --dist loadfile --no-loadscope-reorder
 OPTIONS = $(if $(DATA),--data "$(DATA)") $(if $(HOST),--host "$(HOST)") $(if $(PORT),--port "$(PORT)")
 
 .PHONY: run stack test faults lint bench

@@ -26,25 +26,26 @@ pytest_plugins = [
 
 ON_POSTGRES = django_settings.TEST_DATABASE == "postgres"
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
-# These check pages and permissions, over services that have tests of their own on both databases.
-SQLITE_IS_ENOUGH = (
-    "tests/web/",
-    "tests/security/test_every_route.py",
-    "tests/security/test_curious_member.py",
+# Their files are long and mostly wait. Begun last, they would leave the cores idle at the end of a run.
+FIRST_TO_START = (
+    "tests/faults/",
+    "tests/running/",
+    "tests/browser/",
+    "tests/api/test_fuzzing.py",
+    "tests/test_docs.py",
 )
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """Mark the tests that are worth running again on PostgreSQL."""
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(config, items):
+    """Mark the tests that are worth running again on PostgreSQL, and order the files for xdist."""
     for item in items:
         uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
-        if (
-            uses_database
-            and "browser" not in item.fixturenames
-            and not item.nodeid.startswith(SQLITE_IS_ENOUGH)
-        ):
+        if uses_database and "browser" not in item.fixturenames:
             item.add_marker("database")
+    yield
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in FIRST_TO_START])
 
 
 def pytest_collection_finish():
@@ -93,8 +94,9 @@ def production_site(tmp_path, postgres, redis):
 
 @pytest.fixture
 def empty_site(tmp_path):
-    """An embedded site as it is before its first start, with no tables."""
+    """An embedded site as it is before its first start, with no tables. It builds on every core."""
     with Site(tmp_path / "empty") as site:
+        del site.env["OMP_NUM_THREADS"]
         yield site
 
 

@@ -15,6 +15,8 @@ os.environ["RECSITE_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="recsite-test
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 # The first process of a run chooses the folder, and its xdist workers inherit that choice.
 TEST_TEMPLATES = Path(os.environ.setdefault("RECSITE_TEST_TEMPLATES", f"{_folder}/templates"))
+# The tests keep every core busy, so a build's threads would only spin as they wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
 
 from recsite import environment, settings  # noqa: E402
 from recsite.settings import *  # noqa: E402, F403
