@@ -4,10 +4,11 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth import forms as auth_forms
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.html import format_html
 
@@ -15,7 +16,7 @@ from recommender.admin.base import LargeTableAdmin, ratings_and_events
 from recommender.admin.links import show_links
 from recommender.http.requests import member
 from recommender.models import User
-from recommender.services.accounts import groups, members
+from recommender.services.accounts import groups, members, promotions
 from recommender.services.errors import Refusal
 from recommender.services.operations import changes
 
@@ -36,10 +37,21 @@ class KindFilter(admin.SimpleListFilter):
         return queryset.filter(dataset__isnull=not self.value())
 
 
+RANKS = ["is_staff", "is_superuser"]
+EXPOSED = "Other staff have had a way into this account"
+ENDED = "its password, email address, sessions, tokens, feed and link to the sign-in provider"
+
+
 class UserForm(auth_forms.UserChangeForm[User]):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.is_exposed:
+            for rank in self.fields.keys() & RANKS:
+                self.fields[rank].help_text = f"{EXPOSED}, so promoting it ends {ENDED}."
+
     def clean(self) -> None:
         super().clean()
-        if not all(self.cleaned_data.get(rank, True) for rank in ("is_active", "is_staff", "is_superuser")):
+        if not all(self.cleaned_data.get(rank, True) for rank in ("is_active", *RANKS)):
             _check_not_last_administrator(self.instance)
 
 
@@ -70,14 +82,27 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
     def turn(self) -> AbstractContextManager[None]:
         return changes.account_write()
 
-    def user_change_password(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
         with self.turn_for(request):
-            return super().user_change_password(request, *args, **kwargs)
+            answer = super().user_change_password(request, id, form_url)
+            if isinstance(answer, HttpResponseRedirect) and (user := self.get_object(request, unquote(id))):
+                _note_way_in(request, user)
+            return answer
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.save(update_fields=form.changed_data if change else None)  # Members' own saves take no turn.
         if not obj.is_active:
             groups.leave_all(obj)
+        if any(getattr(obj, rank) for rank in RANKS if rank in form.changed_data):
+            vars(obj)["needs_link"] = promotions.secure(obj, keep_email="email" in form.changed_data)
+        if not change or "email" in form.changed_data:
+            _note_way_in(request, obj)
+
+    def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
+        if not vars(obj).get("needs_link"):
+            return super().response_change(request, obj)
+        advice = f"{EXPOSED}, so the promotion ended {ENDED}. This link sets a new password."
+        return show_links(request, f"{obj} is promoted", advice, {obj.username: members.reset_path(obj)})
 
     @admin.display(description="ratings")
     def their_ratings(self, user: User) -> str:
@@ -90,7 +115,8 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
         if not users:
             self.message_user(request, "Choose members whose accounts you may change.", messages.ERROR)
             return None
-        paths = {user.username: members.reset_path(user) for user in users}
+        is_plain = not member(request).is_superuser
+        paths = {user.username: members.reset_path(user, by_plain_staff=is_plain) for user in users}
         return show_links(request, "Password reset links", "Each works once, within three days.", paths)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -98,7 +124,7 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
             return self.add_fieldsets
         if not obj.is_member:
             return [(None, {"fields": ["dataset", "outside_id"]})]
-        ranks = ["is_staff", "is_superuser"] if member(request).is_superuser else []
+        ranks = RANKS if member(request).is_superuser else []
         fields = [
             "username",
             "password",
@@ -132,7 +158,12 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
 
 def may_manage(request: HttpRequest, user: User) -> bool:
     """Whether the caller may change this account. Staff must not take over a superuser's."""
-    return member(request).is_superuser or not (user.is_staff or user.is_superuser)
+    return member(request).is_superuser or not user.has_rank
+
+
+def _note_way_in(request: HttpRequest, user: User) -> None:
+    if not member(request).is_superuser:
+        promotions.note_exposed(user)
 
 
 def _check_not_last_administrator(user: User) -> None:

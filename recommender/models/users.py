@@ -60,6 +60,9 @@ class User(auth.AbstractUser):
         validators=[MaxValueValidator(21)],
         help_text="They, and any group that they are in, get only films that are known to suit this age.",
     )
+    is_exposed = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Plain staff may have a way in."
+    )
 
     # Their lasting preferences.
     languages = NameListField()
@@ -83,7 +86,7 @@ class User(auth.AbstractUser):
         super().clean()
         if self.username and self.is_name_taken():
             raise ValidationError({"username": NAME_TAKEN})
-        if self.age_limit is not None and (self.is_staff or self.is_superuser):
+        if self.age_limit is not None and self.has_rank:
             raise ValidationError("Staff could lift their own age limit, so an account cannot have both.")
 
     def is_name_taken(self) -> bool:
@@ -92,6 +95,10 @@ class User(auth.AbstractUser):
     @property
     def is_member(self) -> bool:
         return self.dataset_id is None
+
+    @property
+    def has_rank(self) -> bool:
+        return self.is_staff or self.is_superuser
 
     @property
     def may_add_films(self) -> bool:
@@ -106,7 +113,7 @@ class User(auth.AbstractUser):
 
     def has_perm(self, perm: str, obj: object = None) -> bool:
         """There are two ranks and no finer permissions: staff manage the data, superusers also the staff."""
-        return self.is_active and (self.is_staff or self.is_superuser)
+        return self.is_active and self.has_rank
 
     def has_module_perms(self, app_label: str) -> bool:
         return self.has_perm(app_label)

@@ -18,7 +18,15 @@ from recommender.http.repeats import showing_a_secret
 from recommender.http.requests import form_page, member, next_page
 from recommender.http.sign_in import SignInForm
 from recommender.models import Feed
-from recommender.services.accounts import feeds, members, provider_links, throttles, tokens
+from recommender.services.accounts import (
+    feeds,
+    members,
+    promotions,
+    provider_links,
+    reset_links,
+    throttles,
+    tokens,
+)
 from recommender.services.errors import Refusal
 from recommender.web.account_forms import (
     ChangePasswordForm,
@@ -79,6 +87,7 @@ class ChangePassword(SuccessMessageMixin[Any], auth.PasswordChangeView):
 
 
 class AskForReset(auth.PasswordResetView):
+    token_generator = reset_links.TOKENS
     template_name = "account/reset.html"
     email_template_name = "account/reset_email.txt"
     subject_template_name = "account/reset_subject.txt"
@@ -99,11 +108,17 @@ class AskForReset(auth.PasswordResetView):
 
 
 class SetNewPassword(SuccessMessageMixin[Any], auth.PasswordResetConfirmView):
+    token_generator = reset_links.TOKENS
     form_class = NewPasswordForm
     template_name = "account/new_password.html"
     title = "Choose a new password"
     success_url = reverse_lazy("sign-in")
     success_message = "Your password is set. Sign in with it."
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        if reset_links.is_plain_staffs(form.user, self.request.session[auth.INTERNAL_RESET_SESSION_TOKEN]):
+            promotions.note_exposed(form.user)
+        return super().form_valid(form)
 
 
 @form_page

@@ -10,7 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from recommender.http.requests import form_page, viewer
 from recommender.models import SiteOptions
-from recommender.services.accounts import first_administrator
+from recommender.services.accounts import first_administrator, members
 from recommender.services.catalogue import datasets, recommended
 from recommender.services.catalogue.wikidata import updates
 from recommender.services.errors import Refusal
@@ -36,7 +36,8 @@ def become_administrator(request: HttpRequest, secret: str) -> HttpResponse:
         if not form.is_bound or not (signed_in or form.is_valid()):
             return render(request, "setup/administrator.html", {"form": form})
         user = signed_in or form.save(commit=False)
-        first_administrator.appoint(user, secret)
+        if first_administrator.appoint(user, secret):
+            return redirect(members.reset_path(user))
     except Refusal as refusal:
         return render(request, "setup/administrator.html", {"refusal": refusal}, status=403)
     login(request, user)

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
 from recommender.models import Feed, Mark, User
+from recommender.services.accounts import promotions
 from recommender.services.accounts.secrets import digest, new_secret
 from recommender.services.errors import Refusal
 from recommender.services.library import marks
@@ -22,7 +23,8 @@ class NothingToFeed(Exception):
 def renew_feed(user: User) -> str:
     """Replace the feed's secret, and return its path, which is not stored."""
     secret = new_secret()
-    Feed.objects.update_or_create(user=user, defaults={"digest": digest(secret)})
+    with promotions.adding_a_way_in(user):
+        Feed.objects.update_or_create(user=user, defaults={"digest": digest(secret)})
     return reverse("feed", args=[secret])
 
 

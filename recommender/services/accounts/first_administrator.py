@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from recommender.models import SetupLink, User
 from recommender.models.users import NAME_TAKEN
+from recommender.services.accounts import promotions
 from recommender.services.accounts.members import INVITATION_LIFETIME
 from recommender.services.accounts.secrets import digest, new_secret
 from recommender.services.errors import Refusal
@@ -30,8 +31,11 @@ def check_link(secret: str) -> None:
 
 
 @changes.account_write()
-def appoint(user: User, secret: str) -> None:
-    """Make a new or an existing member the administrator, and end every link."""
+def appoint(user: User, secret: str) -> bool:
+    """Make a new or an existing member the administrator, and end every link.
+
+    Returns whether they now need a reset link to sign in.
+    """
     check_link(secret)
     is_new = user.pk is None
     if is_new and user.is_name_taken():
@@ -39,3 +43,4 @@ def appoint(user: User, secret: str) -> None:
     SetupLink.objects.all().delete()
     user.is_staff = user.is_superuser = True
     user.save(update_fields=None if is_new else ["is_staff", "is_superuser"])
+    return promotions.secure(user)

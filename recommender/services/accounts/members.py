@@ -5,9 +5,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth import authenticate
-from django.contrib.auth.tokens import default_token_generator
 from django.contrib.contenttypes.models import ContentType
-from django.db import transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
@@ -15,7 +13,7 @@ from django.utils.http import urlsafe_base64_encode
 
 from recommender.models import Dataset, Event, Invitation, Rating, User
 from recommender.models.users import ALGORITHMS, NAME_TAKEN
-from recommender.services.accounts import feeds, groups, throttles
+from recommender.services.accounts import feeds, groups, promotions, reset_links, throttles
 from recommender.services.accounts.secrets import digest, new_secret
 from recommender.services.catalogue import additions
 from recommender.services.errors import Refusal
@@ -43,13 +41,13 @@ def check_password(username: str, password: str, *, address: str) -> User | None
     return user
 
 
-@transaction.atomic
 def set_password(user: User, password: str | None, *, end_access: bool = True) -> None:
     """With None, no password signs them in."""
     user.set_password(password)
-    user.save(update_fields=["password"])
-    if end_access:
-        end_programs_access(user)
+    with promotions.adding_a_way_in(user):
+        user.save(update_fields=["password"])
+        if end_access:
+            end_programs_access(user)
 
 
 def end_programs_access(user: User) -> None:
@@ -93,7 +91,8 @@ def sign_up(user: User, *, invitation: str = "") -> None:
 
 def set_email(user: User, email: str) -> None:
     user.email = email
-    user.save(update_fields=["email"])
+    with promotions.adding_a_way_in(user):
+        user.save(update_fields=["email"])
 
 
 def choose_algorithm(user: User, algorithm: str) -> None:
@@ -103,10 +102,11 @@ def choose_algorithm(user: User, algorithm: str) -> None:
     user.save(update_fields=["algorithm"])
 
 
-def reset_path(user: User) -> str:
+def reset_path(user: User, *, by_plain_staff: bool = False) -> str:
     """A link that sets a new password once, for staff to hand out."""
+    tokens = reset_links.PLAIN_STAFFS_TOKENS if by_plain_staff else reset_links.TOKENS
     uid = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("password_reset_confirm", args=[uid, default_token_generator.make_token(user)])
+    return reverse("password_reset_confirm", args=[uid, tokens.make_token(user)])
 
 
 def check_an_administrator_stays(leaving: QuerySet[User]) -> None:

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from recommender.models import ProviderLink, User
-from recommender.services.accounts import members
+from recommender.services.accounts import members, promotions
 from recommender.services.errors import Refusal
 from recommender.services.operations import changes
 
@@ -55,7 +55,8 @@ def link(user: User, subject: str) -> None:
     if _links().filter(user=user).exclude(subject=subject).exists():
         raise Refusal(f"You are already linked to another {provider_name()} account. Unlink that one first.")
     ProviderLink.objects.filter(user=user).exclude(issuer=settings.OIDC.issuer).delete()
-    ProviderLink.objects.get_or_create(user=user, issuer=settings.OIDC.issuer, subject=subject)
+    with promotions.adding_a_way_in(user):
+        ProviderLink.objects.get_or_create(user=user, issuer=settings.OIDC.issuer, subject=subject)
 
 
 def check_may_unlink(user: User) -> None:

@@ -4,11 +4,12 @@ from django.db import connection
 
 from recommender.models import ApiToken, SiteState, Stamp, User
 from recommender.models.fields import names_in
+from recommender.services.accounts import promotions
 from recommender.services.accounts.secrets import digest, new_secret
 from recommender.services.operations.changes import Stamps
 
 _USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id", "algorithm"]
-_USER_FIELDS += ["age_limit", "languages", "hidden_genres", "only_library"]
+_USER_FIELDS += ["age_limit", "is_exposed", "languages", "hidden_genres", "only_library"]
 # Every API call runs this, and the ORM takes several times longer to write it than the database to answer.
 _LOOK_UP = f"""
     SELECT {", ".join(f"u.{field}" for field in _USER_FIELDS)},
@@ -23,7 +24,8 @@ _LOOK_UP = f"""
 
 def create_token(user: User, name: str = "") -> str:
     secret = new_secret()
-    ApiToken.objects.create(user=user, name=name, digest=digest(secret))
+    with promotions.adding_a_way_in(user):
+        ApiToken.objects.create(user=user, name=name, digest=digest(secret))
     return secret
 
 
