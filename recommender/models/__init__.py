@@ -11,13 +11,13 @@ from recommender.models.builds import BuildChunk, CatalogueChange, Change, Model
 from recommender.models.connections import Connection, FilmRequest, LibraryItem, SignOut
 from recommender.models.datasets import Dataset, FilmSource
 from recommender.models.details import Description
-from recommender.models.events import Event
+from recommender.models.events import Event, EventLoad
 from recommender.models.films import Film, FormerId
 from recommender.models.identity import Arrival, TwinQuestion
 from recommender.models.imports import Import, ImportRow
 from recommender.models.operations import Notice, Upload, UploadChunk
 from recommender.models.options import SiteOptions
-from recommender.models.ratings import Mark, Rating, Rest
+from recommender.models.ratings import Mark, Rating, RatingRemoval, Rest
 from recommender.models.sharing import Feed, Group
 from recommender.models.statements import Statement
 from recommender.models.users import Stamp, User

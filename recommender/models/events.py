@@ -18,3 +18,14 @@ class Event(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["user", "film", "type", "time"], name="one_of_each_event")
         ]
+
+
+class EventLoad(models.Model):
+    """A file of events that a set has been given, so that its counts are added only once."""
+
+    dataset = models.ForeignKey("Dataset", models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    users_done = models.PositiveIntegerField(help_text="How many of the file's users are counted, in order.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "digest"], name="one_load_per_file")]

@@ -52,3 +52,17 @@ class Rest(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "film"], name="one_rest_per_user_and_film")]
+
+
+class RatingRemoval(models.Model):
+    """When a client's user last removed a rating, so that an older one cannot bring it back.
+
+    It points at the set's own item, and so follows a merge and goes when the item does.
+    """
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    item = models.ForeignKey("FilmSource", models.CASCADE, related_name="+")
+    removed_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "item"], name="one_removal_per_user_and_item")]

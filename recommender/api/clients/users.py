@@ -25,7 +25,9 @@ class ClientRatingSerializer(Strict):
     user = NewIdField(USER_LIST)
     movie = OutsideIdField()
     rating = StarsField(allow_null=True, help_text="Null removes the rating.")
-    rated_at = serializers.DateTimeField(required=False, help_text="Now, by default. A later rating is kept.")
+    rated_at = serializers.DateTimeField(
+        required=False, help_text="Now, by default. A later rating or removal is kept."
+    )
 
     def validate_rated_at(self, when: datetime) -> datetime:
         if when.year < 1970:

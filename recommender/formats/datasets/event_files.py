@@ -1,5 +1,6 @@
 """Files of what a client's users did: (user, item), and perhaps a type, a time and a count."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from recommender.formats.datasets.blocks import TextBlock, number_ids, read_blocks
-from recommender.formats.datasets.cells import read_count
+from recommender.formats.datasets.cells import read_count, whole_number
 from recommender.formats.datasets.event_times import DAY_AND_MONTH, TimeReader
 from recommender.formats.datasets.rating_files import (
     FILM_ID_HEADINGS,
@@ -53,6 +54,9 @@ _WORDS = {
     "shown": ("impression",),
 }
 _TYPE_NAMES = {word: name for name, others in _WORDS.items() for word in (name, *others)}
+_RETURNS = frozenset(("return", "returned", "refund", "refunded"))
+_GUESTS = frozenset(("", "NULL", "null", "\\N", "NaN", "N/A", "#N/A", "guest", "Guest", "GUEST"))
+MOST_CAUSES_NAMED = 10
 
 # `user` indexes the file's users, and `time` is Unix microseconds, 0 where unknown.
 EVENT_ROW = np.dtype(
@@ -68,6 +72,13 @@ class EventFile:
     events: np.ndarray
     repeats: int  # Rows that gave way to a later one, of the same event at the same exact time.
     unread_headings: list[str]
+    skipped: Counter[str]  # Rows that are no event of a known user, by cause.
+
+
+def by_cause(skipped: Counter[str]) -> str:
+    named = [f"{cause}: {count:,}" for cause, count in skipped.most_common(MOST_CAUSES_NAMED)]
+    others = sum(count for _, count in skipped.most_common()[MOST_CAUSES_NAMED:])
+    return "; ".join([*named, f"other causes: {others:,}"] if others else named)
 
 
 def type_named(word: str) -> str | None:
@@ -90,11 +101,12 @@ def read_event_file(
         unread = _unread_headings(block.layout)
         progress(block.share_read)
     if not reader.users:
-        raise FormatError(f"{path.name} holds no events.")
+        why = f" Every row was skipped ({by_cause(reader.skipped)})." if reader.skipped else ""
+        raise FormatError(f"{path.name} holds no events.{why}")
     rows = np.concatenate(parts)
     parts.clear()
     events, repeats = merged(rows)
-    return EventFile(list(reader.users), events, repeats, unread)
+    return EventFile(list(reader.users), events, repeats, unread, reader.skipped)
 
 
 def event_blocks(path: Path) -> Iterator[TextBlock]:
@@ -107,6 +119,7 @@ class _EventReader:
         self, path: Path, items: Mapping[str, int], types: Mapping[str, int], only_type: str | None
     ) -> None:
         self.users: dict[str, int] = {}
+        self.skipped = Counter[str]()
         self._items = items
         self._types = types
         self._only_type = only_type
@@ -115,10 +128,14 @@ class _EventReader:
     def read(self, block: TextBlock) -> np.ndarray:
         self._check_type_is_given_once(block.layout)
         cells = block.columns({})
-        if cells and are_tidy_ids(set(cells["user"])):
-            with suppress(ValueError):
-                return self._as_events(cells)
-        rows = list(block.rows())
+        if cells and (events := self._read_at_once(cells)) is not None:
+            return events
+        rows = []
+        for row in block.rows():
+            if cause := _cause_to_skip(row):
+                self.skipped[cause] += 1
+            else:
+                rows.append(row)
         try:
             for row in rows:
                 _check_ids(row)
@@ -129,6 +146,25 @@ class _EventReader:
             for row in rows:
                 self._check(row)
             raise
+
+    def _read_at_once(self, cells: Cells) -> np.ndarray | None:
+        """The quick way, for tidy text. Anything else is read by row, which can name the line."""
+        if not are_tidy_ids(set(cells["item"])):
+            return None
+        is_kept, skipped = np.ones(len(cells["user"]), bool), Counter[str]()
+        for column, cause_of in _SKIPPED_BY.items():
+            causes = {cell: cause for cell in set(cells.get(column, ())) if (cause := cause_of(cell.strip()))}
+            if causes:
+                is_skipped = is_kept & np.fromiter(map(causes.__contains__, cells[column]), bool)
+                skipped.update(map(causes.__getitem__, cells[column][is_skipped]))
+                is_kept &= ~is_skipped
+        kept = {column: values[is_kept] for column, values in cells.items()} if skipped else cells
+        if are_tidy_ids(set(kept["user"])):
+            with suppress(ValueError):
+                events = self._as_events(kept)
+                self.skipped += skipped
+                return events
+        return None
 
     def _check_type_is_given_once(self, layout: Layout) -> None:
         position = layout.positions.get("type")
@@ -158,7 +194,6 @@ class _EventReader:
         _check_ids(row)
         try:
             self._read_item(row["item"])
-            self._read_type(row["type"])
             read_count(row["count"])
             self._times.read(row["time"])
         except ValueError as error:
@@ -170,10 +205,41 @@ class _EventReader:
         return self._items[cell]
 
     def _read_type(self, cell: str) -> int:
-        name = self._only_type or type_named(cell)
-        if name is None:
-            raise ValueError(f"the type {cell[:40]!r} is not one of {', '.join(self._types)}")
-        return self._types[name]
+        return self._types[self._only_type or _TYPE_NAMES[heading_key(cell)]]
+
+
+def _guest(user: str) -> str | None:
+    return "guests, with no user id" if user in _GUESTS else None
+
+
+def _other_type(word: str) -> str | None:
+    if heading_key(word) in _RETURNS:
+        return "returns"
+    return None if type_named(word) else f"the unknown type {word[:40]!r}"
+
+
+def _nothing_taken(count: str) -> str | None:
+    with suppress(ValueError):
+        number = whole_number(count.replace("−", "-"))
+        if number is not None and number <= 0:
+            return "returns" if number else "a count of 0"
+    return None
+
+
+# For each column, why a cell of it makes its row no event. The first cause counts.
+_SKIPPED_BY = {"user": _guest, "type": _other_type, "count": _nothing_taken}
+
+
+def _cause_to_skip(row: Row) -> str | None:
+    """A row whose cells have slipped, or that was cut short, is refused instead."""
+    positions = row.layout.positions
+    if any(row.cells[row.layout.width :]):
+        row.check()
+    if len(row.cells) <= max(positions.get(column, 0) for column in ("user", "item", "type")):
+        row.check()
+        raise row.error("too few fields: the type is missing")
+    causes = (cause_of(row[column]) for column, cause_of in _SKIPPED_BY.items() if column in positions)
+    return next(filter(None, causes), None)
 
 
 def _check_ids(row: Row) -> None:

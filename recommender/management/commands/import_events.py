@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from recommender.management.base import SiteCommand
 from recommender.management.progress import progress_bar
 from recommender.services.catalogue import clients
-from recommender.services.catalogue.clients.event_files import EVENT_TYPES
+from recommender.services.catalogue.clients.event_files import EVENT_TYPES, Counts
 
 
 class Command(SiteCommand):
@@ -17,8 +17,13 @@ class Command(SiteCommand):
         parser.add_argument(
             "--type", type=str.lower, choices=list(EVENT_TYPES), help="For a file that has no type column."
         )
+        parser.add_argument(
+            "--counts",
+            choices=get_args(Counts),
+            help="Whether rows with no exact time add to the stored counts, or are totals that replace them.",
+        )
 
     def handle(self, *args: Any, name: str, file: Path, **given: Any) -> None:
         with progress_bar() as progress:
-            summary = clients.import_event_file(name, file, given["type"], progress)
+            summary = clients.import_event_file(name, file, given["type"], progress, given["counts"])
         self.stdout.write(summary)

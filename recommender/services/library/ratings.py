@@ -9,7 +9,7 @@ from django.utils import timezone
 from recommender.formats.records import HALF_STARS
 from recommender.models import Film, Rating, Statement, User
 from recommender.services.errors import Refusal
-from recommender.services.library import standings
+from recommender.services.library import removals, standings
 from recommender.services.operations import changes
 
 RATED = Statement.Kind.RATED
@@ -67,5 +67,6 @@ def delete_ratings(ratings: QuerySet[Rating]) -> None:
         for member in User.objects.members().filter(pk__in=ratings.values("user")):
             film_ids = ratings.filter(user=member).values_list("film", flat=True)
             standings.record(member, [Statement(user=member, film_id=pk, **removal) for pk in film_ids])
+        removals.note_deleted(ratings)
         changes.outdate_lists(ratings.order_by().values_list("user", flat=True).distinct())
         changes.request_rebuild(ratings=ratings.delete()[0])

@@ -87,12 +87,12 @@ def test_a_quoted_cell_may_cross_the_end_of_a_block(read):
     ("row", "cause"),
     [
         ("ada,8,view,,1", "no item '8'"),
-        ("ada,7,refund,,1", "'refund' is not one of view, cart"),
-        ("ada,7,,,1", "the type ''"),
-        (",7,view,,1", "the user is missing"),
+        ("ada,,view,,1", "the item is missing"),
+        ("ada,7", "too few fields"),
+        (",ada,7,view,,1", "too many fields"),
         ("u" * 101 + ",7,view,,1", "100 characters"),
         ("ada,7,view,,1,1", "too many fields"),
-        *((f"ada,7,view,,{count}", "whole number") for count in ("0", "-1", "1.5", "many", 2**31)),
+        *((f"ada,7,view,,{count}", "whole number") for count in ("1.5", "many", 2**31)),
         ("ada,7,view,,1.000", "could be 1 or 1000"),
         *((f"ada,7,view,{time},1", "neither") for time in ("soon", "12:30", "-5", "2024-01-31 10:00 CST")),
         *((f"ada,7,view,{time},1", "in the future") for time in ("2999-01-01", "1969-01-01", 8 * 10**9)),
@@ -112,9 +112,21 @@ def test_a_bad_row_is_named(read, row, cause):
         ("user,item,Event\nada,7,like\n", "view", "'Event'. Leave out --type"),
         ("user,item,type\n", None, "no events"),
         ("", None, "no events"),
+        ("user,item,type\nada,7,wish\n", None, "Every row was skipped .the unknown type 'wish': 1"),
         ("ada,7,view\n", None, "names these columns: user, item"),
     ],
 )
 def test_a_bad_file_is_refused(read, text, only_type, cause):
     with pytest.raises(FormatError, match=cause):
         read(text, only_type)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_rows_that_are_no_events_are_skipped_and_counted(tmp_path, quote):
+    rows = [",7,view,1", "NULL,postage,buy,-1", "ada,7,Refund,1", "bo,7,buy,-2", "bo,7,buy,0", "cy,7,wish,1"]
+    text = "\n".join(["user,item,type,qty", *rows, f"{quote}di{quote},7,buy,2"])
+    (tmp_path / "orders.csv").write_text(text)
+    file = read_event_file(tmp_path / "orders.csv", ITEMS, {"view": 0, "purchase": 3})
+    assert (file.users, file.events[["type", "count"]].tolist()) == (["di"], [(3, 2)])
+    causes = {"guests, with no user id": 2, "returns": 2, "a count of 0": 1, "the unknown type 'wish'": 1}
+    assert file.skipped == causes

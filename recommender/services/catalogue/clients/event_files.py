@@ -1,18 +1,22 @@
 """Loading a file of events into a client's set."""
 
+import hashlib
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
+import numpy as np
 from django.db import IntegrityError, connection
 
 from recommender.engine.events import EventType
-from recommender.formats.datasets.event_files import EventFile, read_event_file
-from recommender.models import Event, User
-from recommender.services.catalogue.clients.events import save_events
-from recommender.services.catalogue.clients.sets import client_dataset
+from recommender.formats.datasets.event_files import EventFile, by_cause, read_event_file
+from recommender.models import Dataset, Event, EventLoad, User
+from recommender.services.catalogue.clients.events import Clash, save_events
+from recommender.services.catalogue.clients.sets import client_dataset, lock_dataset
 from recommender.services.catalogue.datasets.bulk import analyse
 from recommender.services.catalogue.datasets.scratch import Progress
 from recommender.services.errors import Refusal
+from recommender.services.operations import changes
 from recommender.services.operations.turns import Turns
 
 EVENT_TYPES = {kind.name.lower(): kind.value for kind in EventType}
@@ -20,22 +24,42 @@ EVENT_TYPES = {kind.name.lower(): kind.value for kind in EventType}
 EVENTS_A_TURN = {"sqlite": 5000, "postgresql": 50_000}
 
 
-def import_event_file(name: str, path: Path, only_type: str | None, progress: Progress) -> str:
-    """Add a file's events to a set that has their items. A bad row loads nothing. Returns a summary."""
+Counts = Literal["add", "totals"]
+
+
+def import_event_file(
+    name: str, path: Path, only_type: str | None, progress: Progress, counts: Counts | None = None
+) -> str:
+    """Add a file's events to a set that has their items. A bad row loads nothing. Returns a summary.
+
+    `counts` is about rows with no exact time. Without it, undated ones add, and a day keeps its larger count.
+    """
     dataset = client_dataset(name)
     if dataset is None:
         raise Refusal(f"There is no data set {name!r}. Check --name, or load its items with import_dataset.")
     # By film, so that the rows of two ids that lead to one film add up too.
     film_ids = dict(dataset.film_sources.values_list("outside_id", "film"))
     file = read_event_file(path, film_ids, EVENT_TYPES, only_type, partial(progress, "Checking events"))
+    digest = _digest_of(path, only_type)
+    load = EventLoad.objects.filter(dataset=dataset, digest=digest)
+    seems_totals = counts is None and not load.exists() and _gives_totals(dataset, file)
+    if seems_totals:  # Noted as counted, none of its rows is added, and the larger count stays.
+        load.get_or_create({"users_done": len(file.users)}, dataset=dataset, digest=digest)
     try:
-        changed = _save(name, file, progress)
+        changed = _save(name, file, digest, counts, progress)
     except IntegrityError as error:
         raise Refusal(
             f"An item was deleted from {name} during the import, so not all events were loaded. Try again."
         ) from error
     read = f"{len(file.events):,} events by {len(file.users):,} users"
     sentences = [f"Read {read} into {name}: {changed:,} added or changed."]
+    if seems_totals:
+        sentences.append(
+            "It repeats every undated event that was stored, so its counts were taken as totals. "
+            "For files whose counts should add up, say --counts add."
+        )
+    if file.skipped:
+        sentences.append(f"Rows that were skipped: {file.skipped.total():,} ({by_cause(file.skipped)}).")
     if file.repeats:
         sentences.append(f"Rows that gave way to a later one with the same time: {file.repeats:,}.")
     if file.unread_headings:
@@ -43,15 +67,54 @@ def import_event_file(name: str, path: Path, only_type: str | None, progress: Pr
     return " ".join(sentences)
 
 
-def _save(name: str, file: EventFile, progress: Progress) -> int:
-    """Each event is in one turn with its whole count, so a run that is repeated changes nothing."""
+def _digest_of(path: Path, only_type: str | None) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, lambda: hashlib.sha256(f"{only_type}\n".encode())).hexdigest()
+
+
+def _gives_totals(dataset: Dataset, file: EventFile) -> bool:
+    """Whether it repeats every undated event of its types that the set has, with no lower count."""
+    numbers = {name: number for number, name in enumerate(file.users)}
+    undated = file.events[file.events["time"] == 0]
+    repeats_any = False
+    for kind in np.unique(undated["type"]).tolist():
+        given = undated[undated["type"] == kind]
+        pairs = given["user"].astype("i8") << 32 | given["item"]
+        stored = Event.objects.filter(user__dataset=dataset, type=kind, time=0)
+        for user, film, count in stored.values_list("user__outside_id", "film", "count").iterator():
+            pair = numbers.get(user, -1) << 32 | film
+            place = min(int(pairs.searchsorted(pair)), len(pairs) - 1)
+            if pairs[place] != pair or given["count"][place] < count:
+                return False
+            repeats_any = True
+    return repeats_any
+
+
+def _save(name: str, file: EventFile, digest: str, counts: Counts | None, progress: Progress) -> int:
     turns = Turns()
     size = EVENTS_A_TURN[connection.vendor]
-    changed = 0
-    for start in range(0, len(file.events), size):
-        progress("Saving events", start / len(file.events))
+    users = file.events["user"].copy()
+    changed = start = 0
+    while start < len(users):
+        progress("Saving events", start / len(users))
+        # A turn takes whole users, as the load's progress is counted in them.
+        end = int(users.searchsorted(users[start : start + size][-1], "right"))
         with turns.take():
-            changed += save_events(name, file.users, file.events[start : start + size])
+            changed += _save_some(name, file.users, file.events[start:end], digest, counts)
+        start = end
     if changed > size:
         analyse(User, Event)
     return changed
+
+
+@changes.rater_write()
+def _save_some(name: str, users: list[str], rows: np.ndarray, digest: str, counts: Counts | None) -> int:
+    """The rows and the note that they are counted commit together, so no run adds them twice."""
+    load, _ = EventLoad.objects.get_or_create({"users_done": 0}, dataset=lock_dataset(name), digest=digest)
+    is_replacing = rows["is_exact"] | (counts == "totals")
+    is_addable = ~is_replacing if counts else rows["time"] == 0
+    is_added = is_addable & (rows["user"] >= load.users_done)
+    chosen = {Clash.REPLACE: is_replacing, Clash.ADD: is_added, Clash.KEEP_LARGER: ~is_replacing & ~is_added}
+    load.users_done = max(load.users_done, int(rows["user"][-1]) + 1)
+    load.save()
+    return sum(save_events(name, users, rows[which], clash) for clash, which in chosen.items() if which.any())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from django.db.models import QuerySet
 from recommender.engine.events import EventType
 from recommender.formats.datasets.blocks import number_ids
 from recommender.formats.datasets.event_files import EVENT_ROW, merged
+from recommender.formats.records import LARGEST_COUNT
 from recommender.models import Dataset, Event
 from recommender.services.catalogue.clients.sets import known_film_ids, lock_dataset, rater_ids_of
 from recommender.services.catalogue.datasets.bulk import check_keys_by_index, copy_into
@@ -22,13 +24,22 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _TABLE = Event._meta.db_table
 _COLUMNS = f"{_TABLE} (user_id, film_id, type, time, count)"
-_UPSERT = f"""
-    INSERT INTO {_COLUMNS} {{rows}}
-    ON CONFLICT (user_id, film_id, type, time)
-    DO UPDATE SET count = excluded.count WHERE {_TABLE}.count <> excluded.count
-"""
+_UPSERT = (
+    f"INSERT INTO {_COLUMNS} {{rows}} ON CONFLICT (user_id, film_id, type, time) DO UPDATE SET {{clash}}"
+)
 # COPY takes half the time, but fails if one of the events is stored already.
 FEWEST_TO_COPY = 100
+
+
+class Clash(Enum):
+    """What becomes of the count of an event that is stored already."""
+
+    REPLACE = f"count = excluded.count WHERE {_TABLE}.count <> excluded.count"
+    KEEP_LARGER = f"count = excluded.count WHERE {_TABLE}.count < excluded.count"
+    ADD = f"""
+        count = CASE WHEN excluded.count < {LARGEST_COUNT} - {_TABLE}.count
+        THEN {_TABLE}.count + excluded.count ELSE {LARGEST_COUNT} END
+    """
 
 
 class ClientEvent(NamedTuple):
@@ -67,17 +78,17 @@ def write_events(name: str, events: Sequence[ClientEvent]) -> int:
     rows["type"], rows["count"] = types, counts
     rows["time"] = [now if time is None else time for time in times]
     rows["is_exact"] = [bool(time) for time in times]
-    return save_events(name, names, merged(rows)[0])
+    return save_events(name, names, merged(rows)[0], Clash.REPLACE)
 
 
 @changes.rater_write()
-def save_events(name: str, users: Sequence[str], rows: np.ndarray) -> int:
+def save_events(name: str, users: Sequence[str], rows: np.ndarray, clash: Clash) -> int:
     """`rows` are distinct `EVENT_ROW`s, whose `user` indexes `users` and whose `item` is a film's id."""
     numbers, places = np.unique(rows["user"], return_inverse=True)
     names = [users[number] for number in numbers.tolist()]
     ids_by_name = rater_ids_of(lock_dataset(name), names)
     user_ids = np.array([ids_by_name[name] for name in names])[places]
-    changed = _insert([user_ids, rows["item"], rows["type"], rows["time"], rows["count"]])
+    changed = _insert([user_ids, rows["item"], rows["type"], rows["time"], rows["count"]], clash)
     changes.request_rebuild(ratings=min(changed, int(np.sum(rows["type"] != EventType.SHOWN))))
     check_keys_by_index()
     return changed
@@ -117,7 +128,7 @@ def delete_events(
     return deleted
 
 
-def _insert(columns: list[np.ndarray]) -> int:
+def _insert(columns: list[np.ndarray], clash: Clash) -> int:
     """Returns how many rows were added or changed."""
     if connection.vendor == "postgresql" and len(columns[0]) >= FEWEST_TO_COPY:
         with suppress(IntegrityError), transaction.atomic():
@@ -127,8 +138,8 @@ def _insert(columns: list[np.ndarray]) -> int:
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             unnested = "SELECT * FROM unnest(%s::int8[], %s::int8[], %s::int2[], %s::int8[], %s::int4[])"
-            cursor.execute(_UPSERT.format(rows=unnested), values)
+            cursor.execute(_UPSERT.format(rows=unnested, clash=clash.value), values)
         else:
             rows = list(zip(*values, strict=True))
-            cursor.executemany(_UPSERT.format(rows="VALUES (%s, %s, %s, %s, %s)"), rows)
+            cursor.executemany(_UPSERT.format(rows="VALUES (%s, %s, %s, %s, %s)", clash=clash.value), rows)
         return cursor.rowcount

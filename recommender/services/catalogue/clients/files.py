@@ -6,7 +6,7 @@ from recommender.formats.scales import Scale
 from recommender.models import Dataset
 from recommender.services.catalogue import datasets
 from recommender.services.catalogue.clients.items import put_films
-from recommender.services.catalogue.clients.raters import ClientRating, write_ratings
+from recommender.services.catalogue.clients.raters import ClientRating, save_ratings
 from recommender.services.catalogue.clients.sets import client_dataset
 from recommender.services.catalogue.datasets.scratch import Progress
 from recommender.services.operations.turns import Turns, batches
@@ -36,15 +36,20 @@ def import_client_files(
         with turns.take():
             put_films(name, records, listings)
     raters: list[str] = []
-    changed = 0
+    changed = outdated = 0
     for block in data.read_ratings():
         raters += block.new_raters
         for rows in batches(block.rows.tolist(), ROWS_A_TURN):
             progress("Saving ratings", block.share_read)
             given = [ClientRating(raters[u], film_ids[f], stars, _date(time)) for u, f, stars, time in rows]
             with turns.take():
-                changed += write_ratings(name, given)
-    return f"Updated {name}: {len(film_ids):,} films, and {changed:,} ratings added or changed."
+                saved = save_ratings(name, given)
+            changed += saved.changed
+            outdated += saved.outdated
+    summary = f"Updated {name}: {len(film_ids):,} films, and {changed:,} ratings added or changed."
+    if outdated:
+        summary += f" Older or undated ratings that gave way to a later rating or removal: {outdated:,}."
+    return summary
 
 
 def _date(seconds: int) -> datetime | None:
