@@ -1,3 +1,4 @@
+from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
@@ -5,8 +6,10 @@ from django.conf import settings
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
+from recommender.admin.editing import EditsOnlyAdmin
 from recommender.models import SiteOptions
 from recommender.services.library import connections
+from recommender.services.operations import changes
 
 
 class SiteOptionsForm(forms.ModelForm[SiteOptions]):
@@ -42,7 +45,7 @@ class SiteOptionsForm(forms.ModelForm[SiteOptions]):
 
 
 @admin.register(SiteOptions)
-class SiteOptionsAdmin(admin.ModelAdmin[SiteOptions]):
+class SiteOptionsAdmin(EditsOnlyAdmin):
     """There is one row, so its form stands in for the list."""
 
     form = SiteOptionsForm
@@ -55,6 +58,9 @@ class SiteOptionsAdmin(admin.ModelAdmin[SiteOptions]):
         ("Requests", {"fields": ["seerr_url", "new_seerr_key"]}),
         ("Letterboxd", {"fields": ["allows_letterboxd"]}),
     ]
+
+    def turn(self) -> AbstractContextManager[None]:
+        return changes.film_removal()  # A new address ends members' links.
 
     def save_model(self, request: HttpRequest, obj: SiteOptions, form: Any, change: bool) -> None:
         connections.save_options(obj, seerr_key=form.cleaned_data["new_seerr_key"])

@@ -18,6 +18,7 @@ MEANWHILE = {
     User: {"is_active": False, "email": "new@example.org", "age_limit": 12, "username": "adeline"},
     Film: {"imdb_id": "tt0078748", "tmdb_id": 348, "directors": ["R. Scott"], "released": date(1979, 5, 25)},
     Rating: {"stars": 1.5, "rated_at": datetime(2024, 3, 1, 12, 0, 0, 123456, UTC)},
+    SiteOptions: {"allows_letterboxd": True, "media_server_url": "https://films.example.org"},
 }
 
 
@@ -41,7 +42,7 @@ def stored(row):
 def test_every_admin_that_can_change_a_row_is_checked_here(staff):
     request = staff.get("/admin/").wsgi_request
     editable = {model for model, own in admin.site._registry.items() if own.has_change_permission(request)}
-    assert editable == {*MEANWHILE, SiteOptions}
+    assert editable == MEANWHILE.keys()
 
 
 @pytest.mark.parametrize("model", MEANWHILE)
