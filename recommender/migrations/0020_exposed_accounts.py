@@ -1,10 +1,12 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import Q
 
 ADDITION = 1
 
 
-def find_exposed(apps, schema_editor):
+def find_exposed(apps: Any, schema_editor: Any) -> None:
     """The admin's log says whose account, password or email address plain staff chose."""
     entries = apps.get_model("admin", "LogEntry").objects.filter(
         Q(action_flag=ADDITION)

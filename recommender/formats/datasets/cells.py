@@ -37,7 +37,7 @@ def is_unknown(cell: str) -> bool:
 
 
 def read_count(cell: str) -> int:
-    count = whole_number(cell) if cell else 1
+    count = _whole_number(cell) if cell else 1
     if count is None or not 1 <= count <= LARGEST_COUNT:
         raise ValueError(f"the count {cell[:40]!r} is not a whole number from 1 to {LARGEST_COUNT}")
     return count
@@ -63,14 +63,14 @@ def read_labels(cell: str) -> tuple[str, ...]:
 
 
 def read_hidden(cell: str) -> bool:
-    number = whole_number(cell)
+    number = _whole_number(cell)
     is_hidden = _TRUTHS.get(cell.casefold() if number is None else str(number))
     if is_hidden is None:
         raise ValueError(f"hidden is true or false, not {cell[:40]!r}")
     return is_hidden
 
 
-def whole_number(cell: str) -> int | None:
+def _whole_number(cell: str) -> int | None:
     cell = unicodedata.normalize("NFKC", cell)
     if unclear := re.fullmatch(r"(-?[1-9][0-9]{0,2})[.,]000", cell):
         raise ValueError(f"{cell!r} could be {unclear[1]} or {unclear[1]}000. Write it in plain digits")
@@ -81,7 +81,7 @@ def whole_number(cell: str) -> int | None:
 
 
 def _year_in(cell: str) -> int | None:
-    number = whole_number(cell)
+    number = _whole_number(cell)
     if number is not None and not re.fullmatch(r"[0-9]{8}", cell):
         return number
     if words := _YEAR_IN_WORDS.fullmatch(cell):

@@ -1,5 +1,6 @@
 """Files of what a client's users did: (user, item), and perhaps a type, a time and a count."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from recommender.formats.datasets.blocks import TextBlock, number_ids, read_blocks
-from recommender.formats.datasets.cells import read_count, whole_number
+from recommender.formats.datasets.cells import read_count
 from recommender.formats.datasets.event_times import DAY_AND_MONTH, TimeReader
 from recommender.formats.datasets.rating_files import (
     FILM_ID_HEADINGS,
@@ -24,7 +25,7 @@ from recommender.formats.errors import FormatError
 from recommender.formats.history.dates import is_day_first
 from recommender.formats.history.questions import Question
 from recommender.formats.records import LARGEST_COUNT
-from recommender.formats.tables import Columns, Layout, Row, heading_key
+from recommender.formats.tables import Columns, Layout, Row, heading_key, to_number
 
 _USERS = ("visitor", "client", "reader", "listener", "patron", "account", "member")
 _ITEMS = ("product", "article", "book", "track", "song", "album", "artist", "video", "game", "content")
@@ -55,6 +56,7 @@ _WORDS = {
 }
 _TYPE_NAMES = {word: name for name, others in _WORDS.items() for word in (name, *others)}
 _RETURNS = frozenset(("return", "returned", "refund", "refunded"))
+_NEGATIVE = re.compile(r"[-−][0-9][0-9., ]*|[0-9][0-9., ]*-|\([0-9][0-9., ]*\)")  # As accounts write it, too.
 _GUESTS = frozenset(("", "NULL", "null", "\\N", "NaN", "N/A", "#N/A", "guest", "Guest", "GUEST"))
 MOST_CAUSES_NAMED = 10
 
@@ -219,11 +221,9 @@ def _other_type(word: str) -> str | None:
 
 
 def _nothing_taken(count: str) -> str | None:
-    with suppress(ValueError):
-        number = whole_number(count.replace("−", "-"))
-        if number is not None and number <= 0:
-            return "returns" if number else "a count of 0"
-    return None
+    if _NEGATIVE.fullmatch(count):
+        return "returns"
+    return "a count of 0" if to_number(count) == 0 else None
 
 
 # For each column, why a cell of it makes its row no event. The first cause counts.
@@ -238,6 +238,8 @@ def _cause_to_skip(row: Row) -> str | None:
     if len(row.cells) <= max(positions.get(column, 0) for column in ("user", "item", "type")):
         row.check()
         raise row.error("too few fields: the type is missing")
+    if not row["user"] and not row["item"]:
+        return "no user and no item"
     causes = (cause_of(row[column]) for column, cause_of in _SKIPPED_BY.items() if column in positions)
     return next(filter(None, causes), None)
 

@@ -22,14 +22,14 @@ def test_deleting_a_user_waits_for_their_events_under_way(transactional_db, shop
         finally:
             connection.close()
 
-    def insert_once_the_deletion_waits(rows):
+    def insert_once_the_deletion_waits(*arguments):
         deletions.append(pool.submit(delete))
         with connection.cursor() as cursor:
             while not deletions[0].done():
                 cursor.execute("SELECT 1 FROM pg_locks WHERE NOT granted")
                 if cursor.fetchone():
                     break
-        return insert(rows)
+        return insert(*arguments)
 
     monkeypatch.setattr(events, "_insert", insert_once_the_deletion_waits)
     with ThreadPoolExecutor(1) as pool:

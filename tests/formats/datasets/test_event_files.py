@@ -122,6 +122,12 @@ def test_a_bad_file_is_refused(read, text, only_type, cause):
 
 
 @pytest.mark.parametrize("quote", ["", '"'])
+def test_returns_as_accounts_write_them(read, quote):
+    returns = "".join(f"bo,7,{quote}{count}{quote}\n" for count in ("-1", "−1", "(1)", "1-", "-2.0"))
+    assert read(f"user,item,qty\n{returns}ada,7,1\n", "purchase") == [("ada", "7", "purchase", 0, 1)]
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
 def test_rows_that_are_no_events_are_skipped_and_counted(tmp_path, quote):
     rows = [",7,view,1", "NULL,postage,buy,-1", "ada,7,Refund,1", "bo,7,buy,-2", "bo,7,buy,0", "cy,7,wish,1"]
     text = "\n".join(["user,item,type,qty", *rows, f"{quote}di{quote},7,buy,2"])
