@@ -6,8 +6,8 @@ class WikidataJob(models.Model):
     """Something to ask Wikidata. A finished job stays, with the time at which its answer will be old."""
 
     class Kind(models.TextChoices):
-        BEST_KNOWN = "best_known", "Listing the best-known films"
-        PERIOD = "period", "Listing films by year"
+        BEST_KNOWN = "best_known", "Listing films of every year"
+        PERIOD = "period", "Listing new films"
         IMDB = "imdb", "Finding films by their IMDb ids"
         TMDB = "tmdb", "Finding films by their TMDB ids"
         TITLE = "title", "Looking up films that members miss"
@@ -33,6 +33,9 @@ class WikidataState(models.Model):
     failures = models.PositiveIntegerField(default=0, help_text="In a row. Being asked to wait is not one.")
     paused_until = models.DateTimeField(default=timezone.now)
     problem = models.TextField(blank=True)
+    endpoint = models.CharField(max_length=200, blank=True, help_text="The query service that it moved to.")
+    data_from = models.DateField(null=True, help_text="The date of the data in the last good reply.")
+    warned_at = models.DateTimeField(null=True, help_text="When the log last said that the data is old.")
 
     @classmethod
     def current(cls) -> "WikidataState":

@@ -1,84 +1,68 @@
-"""Finds and describes films on Wikidata, in standard SPARQL 1.1. Films are found as {item id: sitelinks}."""
+"""Finds and describes films on Wikidata. Films are found as {item id: sitelinks}."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import date
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date, timedelta
 from functools import cached_property
+from urllib.parse import unquote
 
+from recommender.sources.wikidata_graph import FILM, End, Ends, Graph, Step
 from recommender.sources.wikidata_items import Item, Row, item_from
-from recommender.sources.wikimedia import Client, ServiceError
+from recommender.sources.wikimedia import Client
 
-ID_PROPERTIES = {"imdb": "P345", "tmdb": "P4947"}
+ID_PROPERTIES = {"imdb": "wdt:P345", "tmdb": "wdt:P4947"}
 MOST_MATCHES = 3
 
-_PREFIXES = """
-PREFIX wd: <http://www.wikidata.org/entity/>
-PREFIX wdt: <http://www.wikidata.org/prop/direct/>
-PREFIX p: <http://www.wikidata.org/prop/>
-PREFIX psv: <http://www.wikidata.org/prop/statement/value/>
-PREFIX psn: <http://www.wikidata.org/prop/statement/value-normalized/>
-PREFIX wikibase: <http://wikiba.se/ontology#>
-PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
-PREFIX schema: <http://schema.org/>
-PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
-"""
-_NOT_DEPRECATED = "?statement wikibase:rank ?rank . FILTER(?rank != wikibase:DeprecatedRank)"
-_VALUES = {
-    "label": "?film rdfs:label ?value .",
-    "title": "?film wdt:P1476 ?value . FILTER(isLiteral(?value))",
-    "imdb": "?film wdt:P345 ?value .",
-    "tmdb": "?film wdt:P4947 ?value .",
-    "sitelinks": "?film wikibase:sitelinks ?value .",
-    "article": "?page schema:about ?film ; schema:isPartOf <https://en.wikipedia.org/> ; "
-    "schema:name ?value .",
-    "seconds": "?film p:P2047 ?statement . "
-    f"?statement psn:P2047/wikibase:quantityAmount ?value . {_NOT_DEPRECATED}",
-    "date": "?film p:P577 ?statement . ?statement psv:P577 ?time . "
-    f"?time wikibase:timeValue ?value ; wikibase:timePrecision ?precision . {_NOT_DEPRECATED}",
-}
+_KIND, _RELEASE, _SITELINKS, _LABEL = "wdt:P31", "wdt:P577", "wikibase:sitelinks", "rdfs:label"
+_TEXTS = {"label": _LABEL, "title": "wdt:P1476", "sitelinks": _SITELINKS, **ID_PROPERTIES}
 _LINKS = {
-    "kind": "P31",
-    "director": "P57",
-    "writer": "P58",
-    "cast": "P161",
-    "voice": "P725",
-    "genre": "P136",
-    "country": "P495",
-    "language": "P364",
-    "series": "P179",
-    "mpa": "P1657",
-    "fsk": "P1981",
-    "bbfc": "P2629",
-    "kijkwijzer": "P2684",
+    "kind": _KIND,
+    "director": "wdt:P57",
+    "writer": "wdt:P58",
+    "cast": "wdt:P161",
+    "voice": "wdt:P725",
+    "genre": "wdt:P136",
+    "country": "wdt:P495",
+    "language": "wdt:P364",
+    "series": "wdt:P179",
+    "mpa": "wdt:P1657",
+    "fsk": "wdt:P1981",
+    "bbfc": "wdt:P2629",
+    "kijkwijzer": "wdt:P2684",
 }
 # Film, feature film, animated film, animated feature, anime film, documentary, television film, short.
 _USUAL_KINDS = ("Q11424", "Q24869", "Q202866", "Q29168811", "Q20650540", "Q93204", "Q506240", "Q24862")
+_LISTS = {"wd:Q13406463", "wd:Q1371849"}  # A Wikimedia list article, and a filmography.
+_ARTICLES = "https://en.wikipedia.org/wiki/"
 
 
 class Wikidata:
     def __init__(self, client: Client, endpoint: str, api: str) -> None:
-        self._client, self._endpoint, self._api = client, endpoint, api
+        self.client, self._api = client, api
+        self.graph = Graph(client, endpoint)
 
-    def best_known(self, fewest_sitelinks: int) -> dict[str, int]:
-        return self._films(fewest_sitelinks)
+    def tenth(self, last_digit: int, fewest_sitelinks: int) -> dict[str, int]:
+        """The films of any year whose item ids end in this digit. All at once would be too long a reply."""
+        films = Step(self._kinds, _KIND, is_backward=True, keep=f'STRENDS(STR(?end), "{last_digit}")')
+        return _by_id(self._sitelinks(_items(self._follow(films)), fewest_sitelinks))
 
     def released(self, start: date, end: date, fewest_sitelinks: int) -> dict[str, int]:
         """The films with a release from `start` to the day before `end`."""
-        return self._films(
-            fewest_sitelinks,
-            f"""?film wdt:P577 ?date .
-            FILTER(?date >= "{start}T00:00:00Z"^^xsd:dateTime && ?date < "{end}T00:00:00Z"^^xsd:dateTime)""",
-        )
+        days = [f'"{start + timedelta(days=n)}T00:00:00Z"^^xsd:dateTime' for n in range((end - start).days)]
+        works = _items(self._follow(Step(days, _RELEASE, is_backward=True)))
+        return self._films_among(works, fewest_sitelinks)
 
-    def with_ids(self, site: str, outside_ids: Iterable[str]) -> dict[str, int]:
-        """The films with these ids on a site of `ID_PROPERTIES`."""
-        rows = self._select(f"""SELECT ?film ?kind ?links WHERE {{
-            VALUES ?id {{ {" ".join(map(json.dumps, outside_ids))} }}
-            ?film wdt:{ID_PROPERTIES[site]} ?id ; wdt:P31 ?kind ; wikibase:sitelinks ?links .
-        }}""")
-        return _sitelinks(row for row in rows if _id_of(row["kind"]) in self._kinds)
+    def with_ids(self, site: str, outside_ids: Iterable[str]) -> dict[str, dict[str, int]]:
+        """The films that have each of these ids on a site of `ID_PROPERTIES`."""
+        texts = [json.dumps(outside_id) for outside_id in outside_ids]
+        owners = self._follow(Step(texts, ID_PROPERTIES[site], is_backward=True))
+        films = self._films_among(_items(owners))
+        return {
+            outside_id: {item_id: films[item_id] for end in ends if (item_id := _id_of(end.node)) in films}
+            for outside_id, ends in owners.items()
+        }
 
     def called(self, title: str, year: int | None) -> dict[str, int]:
         """The few films that best match a title, from within a year of `year`."""
@@ -87,75 +71,118 @@ class Wikidata:
             return {}
         kinds = "|".join(f"P31={kind}" for kind in _USUAL_KINDS)
         search = f"{words[:150]} haswbstatement:{kinds}"
-        reply = self._client.query(
+        reply = self.client.query(
             self._api, list="search", srsearch=search, srnamespace=0, srlimit=20, srprop=""
         )
-        hits = [item_id for hit in reply["query"].get("search", ()) if (item_id := _id_of(hit["title"]))]
-        if not hits:
-            return {}
-        near = f"FILTER(YEAR(?date) >= {year - 1} && YEAR(?date) <= {year + 1})" if year else ""
-        rows = self._select(f"""SELECT DISTINCT ?film ?links WHERE {{
-            VALUES ?film {{ {_items(hits)} }}
-            ?film wdt:P577 ?date ; wikibase:sitelinks ?links . {near}
-        }}""")
-        found = _sitelinks(rows)
-        best = [item_id for item_id in hits if item_id in found][:MOST_MATCHES]
-        return {item_id: found[item_id] for item_id in best}
+        hits = _nodes_of(hit["title"] for hit in reply["query"].get("search", ()))
+        found = self.graph.follow(dates=Step(hits, _RELEASE), sitelinks=Step(hits, _SITELINKS))
+        best = [hit for hit in hits if any(_is_near(day, year) for day in found["dates"][hit])]
+        return _by_id({hit: _count(found["sitelinks"][hit]) for hit in best[:MOST_MATCHES]})
 
     def describe(self, item_ids: Iterable[str], today: date) -> dict[str, Item]:
-        """In two queries. Each value is a row of its own, so that many-valued properties do not multiply."""
-        films = f"VALUES ?film {{ {_items(item_ids)} }}"
-        values = self._select(f"""SELECT ?film ?field ?value ?precision (LANG(?value) AS ?language) WHERE {{
-            {films}
-            {_union(_VALUES)}
-        }}""")
-        links = self._select(f"""SELECT ?film ?field ?item ?value ?links (LANG(?value) AS ?language) WHERE {{
-            {films}
-            {_union({field: f"?film wdt:{link} ?item ." for field, link in _LINKS.items()})}
-            ?item rdfs:label ?value . FILTER(LANG(?value) = "en" || LANG(?value) = "mul")
-            OPTIONAL {{ ?item wikibase:sitelinks ?links }}
-        }}""")
-        rows = defaultdict(list)
-        for row in values + links:
-            rows[_id_of(row["film"])].append(row)
-        return {item_id: item for item_id in rows if (item := item_from(item_id, rows[item_id], today))}
+        """In three queries: the films, then what they link to, then what that links to."""
+        films = _nodes_of(item_ids)
+        own = self.graph.follow(
+            **{field: Step(films, link) for field, link in (_TEXTS | _LINKS).items()},
+            article=Step(
+                films, "schema:about", is_backward=True, keep=f'STRSTARTS(STR(?end), "{_ARTICLES}")'
+            ),
+            release=Step(films, "p:P577"),
+            duration=Step(films, "p:P2047"),
+        )
+        linked = _items(*(own[field] for field in _LINKS))
+        second = self.graph.follow(
+            name=Step(linked, _LABEL, keep='LANG(?end) = "en"'),
+            sitelinks=Step(linked, _SITELINKS),
+            kind=Step(_items(own["series"]), _KIND),
+            rank=Step(_nodes(own["release"], own["duration"]), "wikibase:rank"),
+            value=Step(_nodes(own["release"]), "psv:P577"),
+            length=Step(_nodes(own["duration"]), "psn:P2047"),
+        )
+        third = self.graph.follow(
+            common_name=Step(linked - second["name"].keys(), _LABEL, keep='LANG(?end) = "mul"'),
+            time=Step(_nodes(second["value"]), "wikibase:timeValue"),
+            precision=Step(_nodes(second["value"]), "wikibase:timePrecision"),
+            seconds=Step(_nodes(second["length"]), "wikibase:quantityAmount"),
+        )
+        beyond = second | third
+        items = (item_from(_id_of(film), _rows(film, own, beyond), today) for film in films)
+        return {item.film.record.wikidata_id: item for item in items if item}
 
     @cached_property
     def _kinds(self) -> set[str]:
-        """Film and its subclasses. Asking once keeps a costly path out of the other queries."""
-        rows = self._select("SELECT DISTINCT ?kind WHERE { ?kind wdt:P279+ wd:Q11424 }")
-        return {*_USUAL_KINDS, *filter(None, (_id_of(row["kind"]) for row in rows))}
+        """Film and its subclasses, however deep."""
+        kinds, newest = set(), {FILM}
+        while newest:
+            kinds |= newest
+            newest = _items(self._follow(Step(newest, "wdt:P279", is_backward=True))) - kinds
+        return kinds | set(_nodes_of(_USUAL_KINDS))
 
-    def _films(self, fewest_sitelinks: int, condition: str = "") -> dict[str, int]:
-        rows = self._select(f"""SELECT DISTINCT ?film ?links WHERE {{
-            VALUES ?kind {{ {_items(sorted(self._kinds))} }}
-            ?film wdt:P31 ?kind ; wikibase:sitelinks ?links . FILTER(?links >= {fewest_sitelinks})
-            {condition}
-        }}""")
-        return _sitelinks(rows)
+    def _films_among(self, items: Collection[str], fewest_sitelinks: int = 0) -> dict[str, int]:
+        known = self._sitelinks(items, fewest_sitelinks)
+        kinds = self._follow(Step(known, _KIND))
+        films = [item for item in known if any(kind.node in self._kinds for kind in kinds[item])]
+        return _by_id({film: known[film] for film in films})
 
-    def _select(self, query: str) -> list[Row]:
-        return self._client.select(self._endpoint, _PREFIXES + query)
+    def _sitelinks(self, items: Collection[str], fewest: int) -> dict[str, int]:
+        counts = self._follow(Step(items, _SITELINKS, keep=f"?end >= {fewest}"))
+        return {item: _count(ends) for item, ends in counts.items()}
 
-
-def _union(patterns: dict[str, str]) -> str:
-    return "\nUNION ".join(
-        f'{{ {pattern} BIND("{field}" AS ?field) }}' for field, pattern in patterns.items()
-    )
-
-
-def _items(item_ids: Iterable[str]) -> str:
-    return " ".join(f"wd:{item_id}" for item_id in item_ids if _id_of(item_id) == item_id)
+    def _follow(self, step: Step) -> Ends:
+        return self.graph.follow(only=step)["only"]
 
 
-def _id_of(address: str) -> str:
-    """Empty for anything but an item, such as an unknown value."""
-    name = address.rpartition("/")[2]
-    return name if re.fullmatch(r"Q[0-9]{1,11}", name) else ""
+def _rows(film: str, own: defaultdict[str, Ends], beyond: defaultdict[str, Ends]) -> Iterator[Row]:
+    """One film's values, from what `describe` found."""
+    for field in _TEXTS:
+        for end in own[field][film]:
+            if not end.node:  # Wikidata writes an unknown value as a node.
+                yield {"field": field, "value": end.text, "language": end.language}
+    for page in own["article"][film]:
+        yield {"field": "article", "value": unquote(page.text.removeprefix(_ARTICLES)).replace("_", " ")}
+
+    for field in _LINKS:
+        for item in (end.node for end in own[field][film]):
+            if field == "series" and any(kind.node in _LISTS for kind in beyond["kind"][item]):
+                continue
+            for name in beyond["name"][item] or beyond["common_name"][item]:
+                yield {"field": field, "value": name.text, "links": str(_count(beyond["sitelinks"][item]))}
+
+    def values_of(statements: list[End], step: str) -> Iterator[str]:
+        for statement in statements:
+            if not any(rank.text.endswith("DeprecatedRank") for rank in beyond["rank"][statement.node]):
+                yield from (value.node for value in beyond[step][statement.node])
+
+    for value in values_of(own["release"][film], "value"):
+        for time in beyond["time"][value]:
+            yield {"field": "date", "value": time.text, "precision": str(_count(beyond["precision"][value]))}
+    for value in values_of(own["duration"][film], "length"):
+        yield from ({"field": "seconds", "value": amount.text} for amount in beyond["seconds"][value])
 
 
-def _sitelinks(rows: Iterable[Row]) -> dict[str, int]:
-    try:
-        return {item_id: int(row["links"]) for row in rows if (item_id := _id_of(row["film"]))}
-    except (KeyError, ValueError):
-        raise ServiceError("The query service's list of films is not in the expected form.") from None
+def _is_near(release: End, year: int | None) -> bool:
+    return year is None or release.text.startswith((f"{year - 1}-", f"{year}-", f"{year + 1}-"))
+
+
+def _count(ends: list[End]) -> int:
+    return max((int(end.text) for end in ends if re.fullmatch(r"[0-9]{1,6}", end.text)), default=0)
+
+
+def _nodes(*steps: Ends) -> set[str]:
+    return {end.node for step in steps for ends in step.values() for end in ends if end.node}
+
+
+def _items(*steps: Ends) -> set[str]:
+    return {node for node in _nodes(*steps) if node.startswith("wd:")}
+
+
+def _nodes_of(item_ids: Iterable[str]) -> list[str]:
+    return [f"wd:{item_id}" for item_id in item_ids if re.fullmatch(r"Q[0-9]{1,11}", item_id)]
+
+
+def _id_of(node: str) -> str:
+    return node.removeprefix("wd:")
+
+
+def _by_id(sitelinks: dict[str, int]) -> dict[str, int]:
+    return {_id_of(item): count for item, count in sitelinks.items()}

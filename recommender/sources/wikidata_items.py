@@ -56,7 +56,7 @@ def item_from(item_id: str, rows: Iterable[Row], today: date) -> Item | None:
         cast=tuple(names["cast"] or names["voice"])[:MOST_NAMES],
         countries=terms.countries_from(names["country"]),
         languages=terms.languages_from(names["language"]),
-        series=next(iter(names["series"]), ""),
+        series=terms.series_from(names["series"]),
         runtime=_runtime(values["seconds"]),
         age=terms.age_from(names),
         wikipedia=next(iter(values["article"]), ""),
@@ -77,10 +77,7 @@ def _texts(rows: Iterable[Row]) -> list[str]:
 
 
 def _best_known_first(rows: Iterable[Row]) -> list[str]:
-    """One name for each linked item: the English one, or else the one for all languages."""
-    english_last = sorted(rows, key=lambda row: row.get("language") == "en")
-    by_item = {row["item"]: row for row in english_last if "item" in row}
-    return _texts(sorted(by_item.values(), key=lambda row: (-int(row.get("links", 0)), row["value"])))
+    return _texts(sorted(rows, key=lambda row: (-int(row.get("links", 0)), row["value"])))
 
 
 def _first_like(pattern: str, values: Iterable[str]) -> str:

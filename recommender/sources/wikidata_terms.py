@@ -1,4 +1,4 @@
-"""Wikidata's words for genres, countries, languages and age ratings, put into the site's."""
+"""Wikidata's words for genres, series, countries, languages and age ratings, put into the site's."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,10 +8,10 @@ _GENRE_WORDS = {
     "Action": "action|martial arts|kung fu|superhero|wuxia|samurai|swashbuckler",
     "Adventure": "adventure|swashbuckler|pirate|treasure hunt|survival",
     "Animation": "animated|animation|anime|stop.motion",
-    "Children": "children's|family(?! drama| saga)",
+    "Children": "children's|family",
     "Comedy": "comedy|tragicomedy|dramedy|parody|satire|satirical|slapstick|mockumentary|farce",
     "Crime": "crime|gangster|heist|mafia|yakuza|police|neo-noir",
-    "Documentary": "(?<!pseudo-)documentary|concert|rockumentary",
+    "Documentary": "documentary|concert|rockumentary",
     "Drama": "drama|melodrama|docudrama|dramedy|tragicomedy|tragedy|biographical|coming-of-age",
     "Fantasy": "fantasy|fairy tale|sword and sorcery",
     "Film-Noir": "film noir",
@@ -24,6 +24,29 @@ _GENRE_WORDS = {
     "War": "war",
     "Western": "western",
 }
+# Phrases that hold one of those words without meaning its genre.
+_NOT_GENRES = (
+    r"(live|direct|affirmative).action",
+    r"(non|pseudo|semi|mock|fake)[ -]\w+",
+    r"\w+.(influenced|inspired|styled?)",
+    r"(based on|adaptation of|adapted from) .*",
+    r"(pre|post|inter|cold|class|gang|drug).war",
+    r"(?<=war )crime",
+    r"dysfunctional family|family(?= (melo)?drama| saga)|(?<=crime )family",
+    r"survival(?= horror)",
+    r"(planetary|scientific|chivalric) romance",
+    r"western(?= animation)",
+    r"(sexual|erotic) fantasy",
+    r"mystery play",
+)
+# "Part of the series" also holds lists, polls and all that a studio or a channel has made.
+_NOT_SERIES = (
+    r"^lists? of\b",
+    r"\b(filmography|productions|canon|classics|comedies)$",
+    r"\b(studios?|animation|pictures|channel|entertainment|netflix)\b.*\b(films?|movies?|features|shorts)$",
+    r"\b(feature|original|animated) (films|movies)$",
+    r"\b(greatest|best|top \d+|\d+ years)\b.*\b(films|movies)\b",
+)
 _COUNTRIES = {
     "United States of America": "United States",
     "People's Republic of China": "China",
@@ -65,8 +88,14 @@ AGE_BOARDS = ("bbfc", "mpa", "fsk", "kijkwijzer")
 
 
 def genres_from(labels: Iterable[str]) -> tuple[str, ...]:
-    text = "; ".join(labels).lower()
+    misleading = rf"\b({'|'.join(_NOT_GENRES)})\b"
+    text = "; ".join(re.sub(misleading, "", label.lower()) for label in labels)
     return tuple(genre for genre, words in _GENRE_WORDS.items() if re.search(rf"\b({words})\b", text))
+
+
+def series_from(labels: Iterable[str]) -> str:
+    """The first that is a run of films that belong together."""
+    return next((label for label in labels if not re.search("|".join(_NOT_SERIES), label.lower())), "")
 
 
 def countries_from(labels: Iterable[str]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """Polite calls to Wikimedia's services: one at a time, paced, and saying who is asking."""
 
 import time
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import requests
@@ -9,7 +9,8 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 TIMEOUTS = (10, 70)  # To connect, and to answer: the query service stops a query after 60 seconds.
-# Wikimedia allows about 200 calls a minute with a contact, and 10 without. A mirror is not paced.
+# Wikimedia allows about 200 calls a minute with a contact, and 10 without, over all its hosts.
+# A mirror is not paced.
 GAP_SECONDS, ANONYMOUS_GAP_SECONDS = 0.35, 6.0
 _PACED_HOSTS = (".wikidata.org", ".wikipedia.org")
 _USUAL_WAIT = 60.0
@@ -23,10 +24,20 @@ class TooMuch(ServiceError):
     """The answer was late or cut off, so a smaller question may succeed."""
 
 
+class Refused(ServiceError):
+    """The service works, but will not answer this site."""
+
+
 class AskedToWait(ServiceError):
     def __init__(self, host: str, seconds: float) -> None:
         super().__init__(f"{host} asked for a pause of {seconds:.0f} seconds.")
         self.seconds = seconds
+
+
+class Cell(NamedTuple):
+    value: str
+    is_address: bool
+    language: str
 
 
 def user_agent(contact: str) -> str:
@@ -38,16 +49,14 @@ class Client:
         self._session = requests.Session()
         self._session.headers["User-Agent"] = user_agent(contact)
         self._gap = GAP_SECONDS if contact else ANONYMOUS_GAP_SECONDS
-        self._next_call: dict[str, float] = {}
+        self._next_call = 0.0
 
-    def select(self, endpoint: str, query: str) -> list[dict[str, str]]:
+    def select(self, endpoint: str, query: str) -> list[dict[str, Cell]]:
         """The rows of a SPARQL query, each as its variables' values."""
         accept = {"Accept": "application/sparql-results+json"}
         reply = self._call("POST", endpoint, data={"query": query}, headers=accept)
         try:
-            return [
-                {name: cell["value"] for name, cell in row.items()} for row in reply["results"]["bindings"]
-            ]
+            return [{name: _cell(cell) for name, cell in row.items()} for row in reply["results"]["bindings"]]
         except (KeyError, TypeError, AttributeError):
             raise ServiceError(f"{_host_of(endpoint)} did not answer as a SPARQL service does.") from None
 
@@ -63,8 +72,8 @@ class Client:
     def _call(self, method: str, url: str, **options: Any) -> Any:
         host = _host_of(url)
         if host.endswith(_PACED_HOSTS):
-            time.sleep(max(0, self._next_call.get(host, 0) - time.monotonic()))
-            self._next_call[host] = time.monotonic() + self._gap
+            time.sleep(max(0, self._next_call - time.monotonic()))
+            self._next_call = time.monotonic() + self._gap
         try:
             response = self._session.request(method, url, timeout=TIMEOUTS, **options)
             _raise_for_status(response, host)
@@ -82,6 +91,10 @@ class Client:
             ) from None
 
 
+def _cell(cell: dict[str, Any]) -> Cell:
+    return Cell(str(cell["value"]), cell.get("type") == "uri", cell.get("xml:lang", ""))
+
+
 def _host_of(url: str) -> str:
     return urlsplit(url).hostname or url
 
@@ -93,7 +106,7 @@ def _raise_for_status(response: requests.Response, host: str) -> None:
     if status == 504 or (status == 500 and "timeout" in response.text.lower()):
         raise TooMuch(f"{host} did not answer in time.")
     if status == 403:
-        raise ServiceError(f"{host} refused this site (403). Check that RECSITE_CONTACT is set.")
+        raise Refused(f"{host} refused this site (403). Check that the site gives a contact address.")
     if status != 200:
         raise ServiceError(f"{host} answered {status}: {' '.join(response.text.split())[:200]}")
 

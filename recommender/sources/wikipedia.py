@@ -1,5 +1,6 @@
 """The opening paragraphs and the posters of Wikipedia's articles."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,14 +9,17 @@ from recommender.sources.wikimedia import Client
 
 ARTICLES_A_CALL = 20
 LONGEST_SUMMARY = 1500
+# Wikimedia keeps thumbnails at standard widths. Asking for a file's own width or more gives the original,
+# which is throttled hard, and most posters are small.
+POSTER_WIDTHS = (250, 120)
 _PARAMETERS = {
     "prop": "extracts|pageimages",
     "redirects": 1,
     "exintro": 1,
     "explaintext": 1,
     "exlimit": ARTICLES_A_CALL,
-    "piprop": "thumbnail",
-    "pithumbsize": 500,
+    "piprop": "thumbnail|original",
+    "pithumbsize": min(POSTER_WIDTHS),
     "pilicense": "any",
 }
 
@@ -56,7 +60,14 @@ def _read_some(client: Client, api: str, titles: Sequence[str]) -> dict[str, Art
 
 def _article(page: dict[str, Any]) -> Article:
     paragraph = page.get("extract", "").replace("\0", "").strip().partition("\n")[0]
-    poster = page.get("thumbnail", {}).get("source", "")
-    return Article(
-        textwrap.shorten(paragraph, LONGEST_SUMMARY, placeholder="…"), poster if len(poster) <= 500 else ""
+    return Article(textwrap.shorten(paragraph, LONGEST_SUMMARY, placeholder="…"), _poster(page))
+
+
+def _poster(page: dict[str, Any]) -> str:
+    """The address of the widest standard thumbnail. The API's own size bounds the height too."""
+    width = next((width for width in POSTER_WIDTHS if width < page.get("original", {}).get("width", 0)), None)
+    thumbnail = re.fullmatch(
+        r"(.+/thumb/.+/[\w-]*?)[0-9]+(px-[^/]+)", page.get("thumbnail", {}).get("source", "")
     )
+    address = f"{thumbnail[1]}{width}{thumbnail[2]}" if thumbnail and width else ""
+    return address if len(address) <= 500 else ""

@@ -7,11 +7,13 @@ Films are rows of a details file. `triples` adds Turtle about the film, and `fau
 """
 
 import io
+import itertools
 import json
 import threading
 import zlib
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, quote, urlsplit
 
 from PIL import Image
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
@@ -30,23 +32,37 @@ PREFIXES = """
 LINKS = {"directors": 57, "writers": 58, "cast": 161, "genres": 136, "countries": 495, "languages": 364}
 LINKS |= {"series": 179, "mpa": 1657, "fsk": 1981, "bbfc": 2629}
 LABELS = {"Sci-Fi": "science fiction film", "Children": "children's film", "Film-Noir": "film noir"}
-LEADS_A_REPLY = 12  # Fewer than are asked for, so that replies continue.
+POSTER_WIDTH = 260
+_numbers = itertools.count()
 
 
 def text(value, language=""):
     return json.dumps(str(value), ensure_ascii=False) + (f"@{language}" if language else "")
 
 
+def statement(number, value_link, value, rank="Normal"):
+    """Turtle to follow a subject. Wikidata's statements and values have addresses, so these do."""
+    serial = next(_numbers)
+    claim = f"<http://www.wikidata.org/entity/statement/Q1-{serial}>"
+    node = f"<http://www.wikidata.org/value/{serial}>"
+    said = f"{claim} wikibase:rank wikibase:{rank}Rank ; {value_link}:P{number} {node} . {node} {value}"
+    return f"p:P{number} {claim} . {said}"
+
+
 def release(day, precision=11, rank="Normal"):
     moment = f'"{day}T00:00:00Z"^^xsd:dateTime'
-    value = f"[ wikibase:timeValue {moment} ; wikibase:timePrecision {precision} ]"
-    statement = f"p:P577 [ wikibase:rank wikibase:{rank}Rank ; psv:P577 {value} ]"
-    return statement if rank == "Deprecated" else f"{statement} ; wdt:P577 {moment}"
+    full = statement(577, "psv", f"wikibase:timeValue {moment} ; wikibase:timePrecision {precision}", rank)
+    return full if rank == "Deprecated" else f"wdt:P577 {moment} ; {full}"
+
+
+def item_called(label):
+    return f"wd:Q{10**10 + zlib.crc32(label.encode())}"
 
 
 class Wikimedia:
     def __init__(self, films=()):
         self.store = Store()
+        self.leads_a_reply = 12  # Fewer than are asked for, so that replies continue.
         self.films, self.articles, self.redirects = {}, {}, {}
         self.calls = []  # (path, parameters, User-Agent)
         self.faults = {"/sparql": [], "/wikipedia": [], "/wikidata": []}  # A status, "cut", or None for none.
@@ -61,6 +77,8 @@ class Wikimedia:
             "RECSITE_POSTER_HOSTS": "127.0.0.1",
         }
         self.load('wd:Q202866 wdt:P279 wd:Q11424 ; rdfs:label "animated film"@en .')
+        self.load("wd:Q11424 wikibase:sitelinks 200 .")
+        self.date_data(date.today())
         for film in films:
             self.add(film)
 
@@ -74,6 +92,10 @@ class Wikimedia:
 
     def load(self, turtle):
         self.store.load(PREFIXES + turtle, RdfFormat.TURTLE)
+
+    def date_data(self, day):
+        self.store.update("DELETE WHERE { ?all <http://schema.org/dateModified> ?day }")
+        self.load(f'<http://www.wikidata.org> schema:dateModified "{day}T00:00:00Z"^^xsd:dateTime .')
 
     def add(self, film):
         item = film.get("wikidata_id") or f"Q{900_000_000 + len(self.films)}"
@@ -93,23 +115,21 @@ class Wikimedia:
         elif film.get("year"):
             said.append(release(f"{film['year']}-01-01", precision=9))
         if film.get("runtime"):
-            amount = f"[ wikibase:quantityAmount {film['runtime'] * 60}.0 ]"
-            said.append(f"p:P2047 [ wikibase:rank wikibase:NormalRank ; psn:P2047 {amount} ]")
+            said.append(statement(2047, "psn", f"wikibase:quantityAmount {film['runtime'] * 60}.0"))
         others = []
         for field, number in LINKS.items():
             names = film.get(field, ())
             for name in [names] if isinstance(names, str) else names:
                 label = LABELS.get(name, f"{name.lower()} film") if field == "genres" else name
-                other = f"wd:Q{10**10 + zlib.crc32(label.encode())}"
+                other = item_called(label)
                 said.append(f"wdt:P{number} {other}")
                 others.append(f"{other} rdfs:label {text(label, 'en')} ; wikibase:sitelinks 5 .")
         if article := film.get("wikipedia", film["title"] if film.get("summary") else "").replace("_", " "):
             self.articles[article] = item
-            others.append(
-                f"[] schema:about wd:{item} ; schema:isPartOf <https://en.wikipedia.org/> ; "
-                f"schema:name {text(article, 'en')} ."
-            )
-        self.load(f"wd:{item} {' ; '.join(said)} .\n" + "\n".join(others))
+            page = quote(article.replace(" ", "_"), safe=";@$!*(),/~:")
+            others.append(f"<https://en.wikipedia.org/wiki/{page}> schema:about wd:{item} .")
+            others.append(f"<https://de.wikipedia.org/wiki/{page}_(Film)> schema:about wd:{item} .")
+        self.load("\n".join([*(f"wd:{item} {each} ." for each in said), *others]))
         return item
 
     def sparql(self, given):
@@ -131,18 +151,27 @@ class Wikimedia:
         for place, title in enumerate(self.redirects.get(title, title) for title in titles):
             item = self.articles.get(title)
             page = {"title": title} if item else {"title": title, "missing": True}
-            if item and start <= place < start + LEADS_A_REPLY:
+            if item and start <= place < start + self.leads_a_reply:
                 page["extract"] = self.films[item].get("summary", "")
             if item and not start and given.get("pilicense") == "any":
-                page["thumbnail"] = {"source": f"{self.url}/posters/{item}.jpg"}
+                page |= self.pictures(item, given)
             pages.append(page)
         redirects = [
             {"from": title, "to": self.redirects[title]} for title in titles if title in self.redirects
         ]
         reply = {"query": {"pages": pages, "redirects": redirects}}
-        if start + LEADS_A_REPLY < len(titles):
-            reply["continue"] = {"excontinue": start + LEADS_A_REPLY, "continue": "||pageimages"}
+        if start + self.leads_a_reply < len(titles):
+            reply["continue"] = {"excontinue": start + self.leads_a_reply, "continue": "||pageimages"}
         return json.dumps(reply).encode()
+
+    def pictures(self, item, given):
+        """As PageImages does: the size bounds both sides, and a file that fits is given as it is."""
+        width = self.films[item].get("poster_width", POSTER_WIDTH)
+        original = {"source": f"{self.url}/posters/{item}.jpg", "width": width}
+        fitted = int(given["pithumbsize"]) * 2 // 3
+        small = {"source": f"{self.url}/posters/thumb/{item}.jpg/{fitted}px-{item}.jpg", "width": fitted}
+        pictures = {"original": original, "thumbnail": small if fitted < width else original}
+        return {name: pictures[name] for name in given["piprop"].split("|")}
 
 
 def poster(path):
@@ -164,6 +193,8 @@ class Handler(BaseHTTPRequestHandler):
         agent = self.headers.get("User-Agent", "")
         wikimedia.calls.append((path, given, agent))
         if path.startswith("/posters/"):
+            if not any(f"/{width}px-" in path for width in (120, 250)):
+                return self.send(429, b"Use a standard thumbnail size")
             return self.send(200, poster(path), "image/jpeg")
         if path not in wikimedia.faults:
             return self.send(404, b"Not found")

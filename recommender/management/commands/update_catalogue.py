@@ -23,5 +23,7 @@ class Command(SiteCommand):
             counts = updates.run_to_the_end(report)
         added, updated = counts["added"], counts["updated"]
         self.stdout.write(f"{added:,} films added, {updated:,} updated, {counts['unchanged']:,} unchanged.")
+        if staleness := updates.staleness():
+            raise Refusal(staleness)
         if problem := updates.progress().problem:
             raise Refusal(f"Some films are left for the next run. {problem}")

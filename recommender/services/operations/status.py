@@ -116,6 +116,8 @@ def _wikidata() -> Check:
         return Check("Wikidata", "Turned off")
     step, share, problem, is_done = updates.progress()
     advice = f"{problem} It tries again by itself. `recsite update_catalogue --check` tests each service."
+    if staleness := updates.staleness():
+        return Check("Wikidata", "Out of date", f"{staleness} {advice}" if problem else staleness)
     return Check("Wikidata", step if is_done else f"{step}: {share:.0%}", advice if problem else "")
 
 

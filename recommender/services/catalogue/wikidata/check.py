@@ -6,23 +6,21 @@ from typing import TypeVar
 
 from django.conf import settings
 
-from recommender.services.catalogue.wikidata import updates
-from recommender.services.catalogue.wikidata.fetcher import Fetcher
+from recommender.services.catalogue.wikidata import endpoints, updates
 from recommender.services.errors import Refusal
 from recommender.sources.wikimedia import AskedToWait, ServiceError
 from recommender.sources.wikipedia import read_articles
 
 Answer = TypeVar("Answer")
 
-ITEM, IMDB_ID, TITLE = "Q83495", "tt0133093", "The Matrix"
-_EXPECTED = ("directors", "cast", "countries", "languages", "runtime", "wikipedia", "released")
+ITEM, IMDB_ID, TITLE = endpoints.KNOWN_FILM, "tt0133093", "The Matrix"
 
 
 def check_services() -> Iterator[str]:
     """Yields a line for each step that works. The first that does not raises `Refusal`."""
     updates.require_no_pause()
-    fetcher = Fetcher()
-    wikidata = fetcher.wikidata
+    wikidata = endpoints.in_use()
+    yield f"Query service: {wikidata.graph.endpoint}"
 
     def step(name: str, setting: str, call: Callable[[], Answer | None]) -> Answer:
         try:
@@ -38,12 +36,14 @@ def check_services() -> Iterator[str]:
     sparql = "WIKIDATA_SPARQL_URL"
     item = step("Fetching details", sparql, lambda: wikidata.describe([ITEM], date.today()).get(ITEM))
     record, details = item.film
-    if missing := [name for name in _EXPECTED if not getattr(details, name)]:
+    if missing := endpoints.missing_details(item):
         raise Refusal(f"The query service gave {TITLE} without: {', '.join(missing)}. See RECSITE_{sparql}.")
+    if endpoints.staleness(wikidata.graph.updated_on):
+        raise Refusal(f"The query service's data is from {wikidata.graph.updated_on}. See RECSITE_{sparql}.")
     directors = " and ".join(details.directors)
     yield f"Details: {record.title} ({record.year}), by {directors}, {details.runtime} minutes."
 
-    step("Finding by IMDb id", sparql, lambda: ITEM in wikidata.with_ids("imdb", [IMDB_ID]))
+    step("Finding by IMDb id", sparql, lambda: ITEM in wikidata.with_ids("imdb", [IMDB_ID]).get(IMDB_ID, ()))
     yield "Finding by IMDb id: works."
     day = details.released or date.today()
     week = (day, day + timedelta(days=7))
@@ -53,7 +53,7 @@ def check_services() -> Iterator[str]:
     yield "Finding by title: works."
 
     def summary() -> str:
-        articles = read_articles(fetcher.client, settings.WIKIPEDIA_API_URL, [details.wikipedia])
+        articles = read_articles(wikidata.client, settings.WIKIPEDIA_API_URL, [details.wikipedia])
         return articles[details.wikipedia].summary
 
     yield f"Summary: {step('Reading Wikipedia', 'WIKIPEDIA_API_URL', summary)[:70]}…"

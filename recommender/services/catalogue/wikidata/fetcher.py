@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache, cached_property
+from functools import cached_property
 
 from django.conf import settings
 from django.db.models import Q
@@ -15,28 +15,21 @@ from recommender.formats.records import FilmRecord
 from recommender.models import DeletedFilm, Description, Film, SiteOptions, WikidataJob
 from recommender.services.catalogue import films
 from recommender.services.catalogue.details.loader import DetailsLoader
-from recommender.services.catalogue.wikidata import jobs
+from recommender.services.catalogue.wikidata import endpoints, jobs
 from recommender.services.catalogue.wikidata.jobs import Kind
-from recommender.services.catalogue.wikidata.planning import WELL_KNOWN_SITELINKS
-from recommender.sources.wikidata import Wikidata
+from recommender.services.catalogue.wikidata.planning import RECENT_YEARS
 from recommender.sources.wikidata_items import Item, leads_first
-from recommender.sources.wikimedia import Client, ServiceError, TooMuch
+from recommender.sources.wikimedia import ServiceError, TooMuch
 from recommender.sources.wikipedia import Article, read_articles
 
 DAY, WEEK, MONTH, HALF_YEAR = (timedelta(days=days) for days in (1, 7, 30, 180))
+WELL_KNOWN_SITELINKS = 20
 _ASK_AGAIN_IN = {jobs.SEARCHED: DAY, jobs.MISSED: WEEK, jobs.MEMBERS: MONTH}
-
-
-@cache
-def client_for(contact: str) -> Client:
-    """One for the process, so that its pace holds from one slice of work to the next."""
-    return Client(contact)
 
 
 class Fetcher:
     def __init__(self) -> None:
-        self.client = client_for(settings.CONTACT)
-        self.wikidata = Wikidata(self.client, settings.WIKIDATA_SPARQL_URL, settings.WIKIDATA_API_URL)
+        self.wikidata = endpoints.in_use()
         self.loader = DetailsLoader(Description.Source.WIKIDATA)
         self._fewest_sitelinks = SiteOptions.current().fewest_sitelinks
         self._today = timezone.now().date()
@@ -49,7 +42,8 @@ class Fetcher:
         elif job.kind == Kind.PERIOD:
             self._list_period(job)
         elif job.kind == Kind.BEST_KNOWN:
-            jobs.add(Kind.ITEM, self.wikidata.best_known(max(WELL_KNOWN_SITELINKS, self._fewest_sitelinks)))
+            found = self.wikidata.tenth(int(job.subject), self._fewest_sitelinks)
+            jobs.add(Kind.ITEM, _ranked(found, early_from=WELL_KNOWN_SITELINKS))
             jobs.finish(batch, MONTH)
         else:
             self._look_up(batch)
@@ -57,16 +51,21 @@ class Fetcher:
     def _list_period(self, job: WikidataJob) -> None:
         start, end = jobs.period_of(job)
         try:
-            jobs.add(Kind.ITEM, self.wikidata.released(start, end, self._fewest_sitelinks))
+            found = self.wikidata.released(start, end, self._fewest_sitelinks)
         except TooMuch:
-            if not job.failures or end - start <= MONTH:
+            if not job.failures or end - start <= DAY:
                 raise
             middle = start + (end - start) // 2  # It has failed twice, so its halves take its place.
             halves = [jobs.period_subject(start, middle), jobs.period_subject(middle, end)]
             jobs.add(Kind.PERIOD, dict.fromkeys(halves, job.rank))
             jobs.finish([job], HALF_YEAR)
+            return
+        is_of_the_last_years = start.year >= self._today.year - RECENT_YEARS
+        jobs.add(Kind.ITEM, _ranked(found, early_from=0 if is_of_the_last_years else WELL_KNOWN_SITELINKS))
+        if self._today - end < 2 * MONTH:
+            jobs.finish([job], DAY)
         else:
-            jobs.finish([job], DAY if self._is_recent(start.year) else MONTH)
+            jobs.finish([job], WEEK if self._is_recent(start.year) else MONTH)
 
     def _look_up(self, batch: Sequence[WikidataJob]) -> None:
         job = batch[0]
@@ -74,10 +73,15 @@ class Fetcher:
             jobs.due().filter(kind=job.kind, is_answered=True).delete()
             return
         if job.kind == Kind.TITLE:
-            found = self.wikidata.called(*jobs.title_of(job))
+            found = {job.subject: self.wikidata.called(*jobs.title_of(job))}
         else:
             found = self.wikidata.with_ids(job.kind, [each.subject for each in batch])
-        jobs.add(Kind.ITEM, {item_id: max(sitelinks, job.rank) for item_id, sitelinks in found.items()})
+        ranks = {
+            item_id: max(sitelinks, each.rank)
+            for each in reversed(batch)  # So that the highest rank stands.
+            for item_id, sitelinks in found.get(each.subject, {}).items()
+        }
+        jobs.add(Kind.ITEM, ranks)
         jobs.finish(batch, _ASK_AGAIN_IN.get(job.rank, HALF_YEAR))
 
     def _fetch_items(self, batch: Sequence[WikidataJob]) -> None:
@@ -86,7 +90,7 @@ class Fetcher:
         wanted = [item.film for name, item in items.items() if self._is_wanted(item, name in asked_for)]
         titles = sorted({film.details.wikipedia for film in wanted} - {""})
         try:
-            articles = read_articles(self.client, settings.WIKIPEDIA_API_URL, titles)
+            articles = read_articles(self.wikidata.client, settings.WIKIPEDIA_API_URL, titles)
         except ServiceError:  # The films need not wait for their summaries.
             self._store(wanted, _stored_articles(wanted))
             raise
@@ -122,6 +126,13 @@ class Fetcher:
             )
         if described:
             self.loader.load(described)
+
+
+def _ranked(found: Mapping[str, int], *, early_from: int) -> dict[str, int]:
+    return {
+        item_id: sitelinks + (jobs.EARLY if sitelinks >= early_from else 0)
+        for item_id, sitelinks in found.items()
+    }
 
 
 def _is_here(record: FilmRecord) -> bool:

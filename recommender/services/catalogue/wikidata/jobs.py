@@ -1,4 +1,4 @@
-"""The queue. Jobs are ranked by their film's sitelinks, except that those below outrank any film."""
+"""The queue. The highest rank goes first, and a film's is its sitelinks unless something below lifts it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,8 +12,10 @@ from recommender.services.operations.turns import Turns, batches
 
 Kind = WikidataJob.Kind
 
-SEARCHED, MISSED, MEMBERS, FIRST_LISTS = 40_000, 30_000, 20_000, 10_000
-_AT_ONCE: dict[str, int] = {Kind.ITEM: 100, Kind.IMDB: 200, Kind.TMDB: 200}
+SEARCHED, MISSED, MEMBERS = 40_000, 30_000, 20_000
+# What a new site needs first, the best-known films and the newest, has this added to its rank.
+EARLY = 1000
+_AT_ONCE: dict[str, int] = {Kind.ITEM: 100, Kind.IMDB: 1000, Kind.TMDB: 1000}
 
 
 def add(kind: str, ranks: Mapping[str, int]) -> None:

@@ -1,16 +1,19 @@
 """Decides what to ask Wikidata, and in what order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from itertools import islice
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
 from django.db.models import Count, F, Max, Q
 from django.utils import timezone
 
 from recommender.models import (
     Dataset,
     Film,
+    FilmSource,
     Import,
     ImportRow,
     SiteOptions,
@@ -18,15 +21,17 @@ from recommender.models import (
     WikidataJob,
     WikidataState,
 )
+from recommender.services.catalogue import datasets
 from recommender.services.catalogue.wikidata import jobs
 from recommender.services.catalogue.wikidata.jobs import Kind
 from recommender.services.operations import clock
 
 PLAN_EVERY = timedelta(hours=6)
-WELL_KNOWN_SITELINKS = 30
-MOST_RATED = 2000
+BEST_KNOWN = 10_000
+RECENT_YEARS = 3
 ROWS_PER_MEMBER = 2000
-FIRST_YEAR = 1888
+_LISTS = jobs.EARLY + 90  # Once the thousand best-known films are in, so that pages fill at once.
+_STRAYS = 100  # So many of a data set's films may be dated after its real end.
 _NAMING = ("wikidata_id", "imdb_id", "tmdb_id", "title", "year")
 
 
@@ -49,11 +54,11 @@ def plan(state: WikidataState) -> None:
 
 
 def _circumstances() -> str:
-    """Changes when the setting does, an import ends or a data set arrives."""
+    """Changes when the setting does, an import ends, or a data set is sent for or arrives."""
     imports = Import.objects.filter(state=Import.State.DONE).aggregate(count=Count("pk"), last=Max("pk"))
     fewest = SiteOptions.current().fewest_sitelinks
     newest_set = Dataset.objects.filter(ready=True).aggregate(last=Max("pk"))["last"]
-    return f"{fewest} {imports['count']} {imports['last']} {newest_set}"
+    return f"{fewest} {imports['count']} {imports['last']} {newest_set} {datasets.waiting_uploads().exists()}"
 
 
 def _plan_members_films() -> None:
@@ -69,22 +74,38 @@ def _plan_members_films() -> None:
 
 
 def _plan_lists() -> None:
-    jobs.add(Kind.BEST_KNOWN, {"": jobs.FIRST_LISTS})
-    this_year = timezone.now().year
-    ranks = {}
-    for year in range(this_year, FIRST_YEAR - 1, -1):
-        subject = jobs.period_subject(date(year, 1, 1), date(year + 1, 1, 1))
-        ranks[subject] = jobs.FIRST_LISTS if year >= this_year - 2 else WELL_KNOWN_SITELINKS - 1
-    jobs.add(Kind.PERIOD, ranks)
+    """List what the site's MovieLens sets lack: the newer films, or all if the sets are small."""
+    today = timezone.now().date()
+    first_year = today.year - RECENT_YEARS
+    of_sets = FilmSource.objects.filter(dataset__kind=Dataset.Kind.MOVIELENS).values("film")
+    to_look_up = Film.objects.listed().filter(pk__in=of_sets).exclude(imdb_id="")
+    if to_look_up.count() >= BEST_KNOWN:
+        WikidataJob.objects.filter(kind=Kind.BEST_KNOWN).delete()
+        last_film = to_look_up.order_by(F("year").desc(nulls_last=True))[_STRAYS]
+        first_year = min(first_year, last_film.year or first_year)
+    elif not datasets.waiting_uploads().exists():
+        jobs.add(Kind.BEST_KNOWN, dict.fromkeys("0123456789", _LISTS))
+    jobs.add(Kind.PERIOD, dict.fromkeys(_months_back(today, first_year), _LISTS))
+
+
+def _months_back(today: date, first_year: int) -> Iterator[str]:
+    start = today.replace(day=1)
+    while start.year >= first_year:
+        yield jobs.period_subject(start, start + relativedelta(months=1))
+        start -= relativedelta(months=1)
 
 
 def _plan_catalogue() -> None:
     """Films without an id are left to the lists, which find them by title and year at less cost."""
     has_an_id = ~Q(wikidata_id="", imdb_id="", tmdb_id=None)
     films = Film.objects.listed().filter(has_an_id).values(*_NAMING)
-    most_rated_first = films.order_by(F("audience").desc(nulls_last=True), "-rating_count")
-    _queue(most_rated_first.filter(wikidata_id="")[:MOST_RATED], WELL_KNOWN_SITELINKS)
-    _queue(films.iterator(), 0)
+    best_known_first = films.order_by(
+        F("audience").desc(nulls_last=True), "-rating_count", F("sitelinks").desc(nulls_last=True), "pk"
+    )
+    remaining = iter(best_known_first)
+    for rank in range(100, 0, -1):
+        _queue(islice(remaining, BEST_KNOWN // 100), jobs.EARLY + rank)
+    _queue(remaining, 0)
 
 
 def _queue(films: Iterable[Any], rank: int) -> None:

@@ -1,20 +1,23 @@
 """Works through the queue in short slices, backs off after failures, and says how it is going."""
 
+import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from django.db.models import F
 from django.utils import timezone
 
 from recommender.models import SiteOptions, WikidataJob, WikidataState
-from recommender.services.catalogue.wikidata import jobs, planning
+from recommender.services.catalogue.wikidata import endpoints, jobs, planning
 from recommender.services.catalogue.wikidata.fetcher import Fetcher
 from recommender.services.errors import Refusal
 from recommender.services.operations import locks
 from recommender.sources.wikimedia import AskedToWait, ServiceError
+
+log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 30
 FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=5), timedelta(hours=1)
@@ -41,6 +44,11 @@ def progress() -> Progress:
     if state.planned_at is None:
         return Progress("Waiting to start", 0, state.problem, is_done=False)
     return Progress("Up to date", 1, "", is_done=True)
+
+
+def staleness() -> str:
+    """What to tell staff if the catalogue has fallen behind Wikidata, for whatever cause."""
+    return endpoints.staleness(WikidataState.current().data_from)
 
 
 def has_work() -> bool:
@@ -92,6 +100,7 @@ def require_no_pause() -> None:
 
 
 def note_pause(asked: AskedToWait) -> None:
+    log.warning("%s", asked)
     until = timezone.now() + timedelta(seconds=asked.seconds)
     WikidataState.objects.update_or_create(
         pk=1, defaults={"paused_until": until, "failures": 0, "problem": str(asked)}
@@ -99,26 +108,44 @@ def note_pause(asked: AskedToWait) -> None:
 
 
 def _work(fetcher: Fetcher, should_go_on: Callable[[], bool]) -> None:
-    """One slice. A failure ends it, since a pause follows."""
+    """One slice."""
     state = WikidataState.current()
     if planning.is_due(state):
         planning.plan(state)
+    try:
+        _do_batches(fetcher, state, should_go_on)
+        endpoints.leave_if_unfit(state)
+    except AskedToWait as asked:
+        note_pause(asked)
+    endpoints.warn_if_stale(WikidataState.current())
+
+
+def _do_batches(fetcher: Fetcher, state: WikidataState, should_go_on: Callable[[], bool]) -> None:
+    """A failure ends the slice, since a pause follows."""
     deadline = time.monotonic() + SLICE_SECONDS
     while time.monotonic() < deadline and not state.seconds_paused and should_go_on():
         if not (batch := jobs.next_batch()):
             return
+        fetcher.wikidata.graph.updated_on = None  # So that only this batch's replies count.
         try:
             fetcher.do(batch)
-        except AskedToWait as asked:
-            note_pause(asked)
-            return
+        except AskedToWait:
+            raise
         except ServiceError as error:
             _back_off(state, batch, str(error))
             return
         except Exception:  # Or the next sweep would ask the services for the same batch at once.
             _back_off(state, batch, "A reply could not be stored. The log has the cause.")
             raise
+        finally:
+            _note_date_of_data(state, fetcher.wikidata.graph.updated_on)
         _note_success(state, len(batch))
+
+
+def _note_date_of_data(state: WikidataState, day: date | None) -> None:
+    if day and day != state.data_from:
+        state.data_from = day
+        state.save(update_fields=["data_from"])
 
 
 def _note_success(state: WikidataState, done: int) -> None:
@@ -131,6 +158,7 @@ def _note_success(state: WikidataState, done: int) -> None:
 
 def _back_off(state: WikidataState, batch: Sequence[WikidataJob], problem: str) -> None:
     """Pause everything, and put this batch off by its own record, so that a bad one holds up no other."""
+    log.warning("Updating the catalogue failed. %s", problem)
     now = timezone.now()
     failed = WikidataJob.objects.filter(pk__in=[job.pk for job in batch])
     failed.update(failures=F("failures") + 1, due_at=now + _wait_after(batch[0].failures))

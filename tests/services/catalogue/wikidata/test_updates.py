@@ -1,72 +1,22 @@
 from datetime import date, timedelta
-from io import StringIO
+from importlib import import_module
 
 import pytest
-from django.core.management import call_command
+from django.apps import apps
 from django.utils import timezone
 
-from recommender.models import Film, SiteOptions, WikidataJob, WikidataState
+from recommender.models import Film, WikidataJob, WikidataState
 from recommender.services.accounts import throttles
 from recommender.services.catalogue import film_deletion
-from recommender.services.catalogue.wikidata import jobs, look_ups, planning, updates
+from recommender.services.catalogue.wikidata import jobs, look_ups, updates
 from recommender.services.catalogue.wikidata.fetcher import Fetcher
 from recommender.services.errors import Refusal
 from recommender.services.library import imports
 from recommender.services.operations import status
 from recommender.services.operations.sweep import due_tasks
-from recommender.sources import wikidata_terms as terms
+from tests.support.catalogue_updates import RECENT, TODAY, age_everything, titles, update
 from tests.support.fixtures import import_text, stars_of
-from tests.support.wikimedia import Wikimedia, release
-
-TODAY = date.today()
-MATRIX = {
-    "title": "The Matrix",
-    "released": "1999-03-31",
-    "wikidata_id": "Q83495",
-    "imdb_id": "tt0133093",
-    "sitelinks": 100,
-    "directors": ["Lana Wachowski", "Lilly Wachowski"],
-    "cast": ["Carrie-Anne Moss", "Keanu Reeves"],
-    "countries": ["United States of America"],
-    "languages": ["American English"],
-    "genres": ["Cyberpunk", "Martial arts"],
-    "runtime": 136,
-    "mpa": "R",
-    "translations": ["Матрица"],
-    "summary": "It stars Keanu Reeves.\nA second paragraph.",
-}
-RECENT = {"title": "Last Month", "released": TODAY - timedelta(days=30), "kind": "Q202866"}
-OBSCURE = {"title": "Little Known", "year": 2001, "sitelinks": 1, "imdb_id": "tt7654321"}
-
-
-@pytest.fixture
-def wikimedia(db, settings, monkeypatch):
-    monkeypatch.setattr(updates, "FIRST_WAIT", timedelta(0))
-    monkeypatch.setattr(planning, "FIRST_YEAR", TODAY.year - 3)
-    with Wikimedia([MATRIX, RECENT, OBSCURE]) as server:
-        for name, value in server.settings.items():
-            setattr(settings, name.removeprefix("RECSITE_"), value)
-        yield server
-
-
-@pytest.fixture
-def following(wikimedia):
-    SiteOptions.objects.create(pk=1, follows_wikidata=True)
-    return wikimedia
-
-
-def update(*arguments):
-    printed = StringIO()
-    call_command("update_catalogue", *arguments, stdout=printed)
-    return printed.getvalue()
-
-
-def titles():
-    return set(Film.objects.values_list("title", flat=True))
-
-
-def age_everything():
-    WikidataJob.objects.update(due_at=timezone.now())
+from tests.support.wikimedia import item_called, release
 
 
 def test_released_films_arrive_with_their_details_and_only_once(wikimedia):
@@ -83,7 +33,7 @@ def test_released_films_arrive_with_their_details_and_only_once(wikimedia):
         ["Матрица"],
     )
     assert (film.cast[0], film.summary) == ("Keanu Reeves", "It stars Keanu Reeves.")
-    assert film.wikipedia_poster.endswith("Q83495.jpg")
+    assert film.wikipedia_poster.endswith("/250px-Q83495.jpg")
     assert Film.objects.get(title="Last Month").genres == ["Animation"]
     assert all("operator@example.org" in agent for _, _, agent in wikimedia.calls)
     wikimedia.calls.clear()
@@ -98,6 +48,50 @@ def test_odd_values_are_left_out(wikimedia):
     update()
     film = Film.objects.get(title="Odd")
     assert (film.year, film.imdb_id, film.tmdb_id, film.directors) == (2010, "", None, [])
+
+
+@pytest.mark.parametrize(("width", "asked"), [(2000, 250), (251, 250), (250, 120), (220, 120), (120, None)])
+def test_a_poster_is_a_standard_thumbnail_and_never_the_original(wikimedia, width, asked):
+    item = wikimedia.add({"title": "Pictured", "year": 2000, "summary": "A film.", "poster_width": width})
+    update()
+    thumbnail = f"{wikimedia.url}/posters/thumb/{item}.jpg/{asked}px-{item}.jpg"
+    assert Film.objects.get(title="Pictured").wikipedia_poster == (thumbnail if asked else "")
+
+
+def test_a_list_is_no_series_whatever_it_is_called(wikimedia):
+    wikimedia.add({"title": "Sequel", "year": 2000, "series": ["A Hundred Laughs", "list of films", "Saga"]})
+    wikimedia.load(f"{item_called('A Hundred Laughs')} wdt:P31 wd:Q13406463 .")
+    update()
+    assert Film.objects.get(title="Sequel").series == "Saga"
+
+
+def test_names_are_english_or_else_those_for_all_languages(wikimedia):
+    wikimedia.add(
+        {"title": "Amélie & Co?", "year": 2001, "summary": "Found.", "triples": ["wdt:P57 wd:Q1, wd:Q2"]}
+    )
+    wikimedia.load('wd:Q1 rdfs:label "Ann"@en, "Anne"@mul . wd:Q2 rdfs:label "Bo"@mul, "Beau"@fr .')
+    update()
+    film = Film.objects.get(year=2001)
+    assert (film.directors, film.wikipedia, film.summary) == (["Ann", "Bo"], "Amélie & Co?", "Found.")
+
+
+def test_a_subclass_of_a_subclass_of_film_is_a_film(wikimedia):
+    wikimedia.load("wd:Q11 wdt:P279 wd:Q202866, wd:Q12 . wd:Q12 wdt:P279 wd:Q11 .")
+    wikimedia.add({"title": "Deep", "year": 1980, "kind": "Q12"})
+    update()
+    assert "Deep" in titles()
+
+
+def test_films_are_fetched_again_after_the_upgrade(wikimedia):
+    item = wikimedia.add({"title": "Toys", "year": 1995, "summary": "A film.", "series": "Saga"})
+    update()
+    wikimedia.store.update("DELETE WHERE { ?film <http://www.wikidata.org/prop/direct/P179> ?series }")
+    wikimedia.films[item]["poster_width"] = 200
+    WikidataJob.objects.create(kind="best_known", subject="", rank=10_000)
+    import_module("recommender.migrations.0019_wikidata_again").ask_again(apps, None)
+    update()
+    film = Film.objects.get(title="Toys")
+    assert (film.series, "/120px-" in film.wikipedia_poster) == ("", True)
 
 
 def test_summaries_follow_continued_replies_and_redirects(wikimedia):
@@ -120,10 +114,10 @@ def test_passing_faults_lose_nothing(wikimedia, path):
     assert Film.objects.get(title="The Matrix").summary
 
 
-def test_a_year_that_keeps_timing_out_is_halved(following):
+def test_a_period_that_keeps_timing_out_is_halved(following):
     year = jobs.period_subject(date(1999, 1, 1), date(2000, 1, 1))
     WikidataJob.objects.create(kind="period", subject=year, rank=1, failures=1)
-    following.faults["/sparql"] = [None, 500]
+    following.faults["/sparql"] = [500]
     Fetcher().do(jobs.next_batch())
     assert {job.subject for job in jobs.due()} == {"1999-01-01/1999-07-02", "1999-07-02/2000-01-01"}
 
@@ -201,18 +195,3 @@ def test_the_check_names_the_step_that_fails(wikimedia):
     wikimedia.faults["/wikipedia"] = [403]
     with pytest.raises(Refusal, match=r"Reading Wikipedia failed.*403.*RECSITE_WIKIPEDIA_API_URL"):
         update("--check")
-
-
-@pytest.mark.parametrize(
-    ("board", "label", "age"),
-    [
-        ("mpa", "PG-13", 13),
-        ("mpa", "NC-17", 18),
-        ("bbfc", "12A certificate", 12),
-        ("fsk", "FSK 0", 0),
-        ("bbfc", "R18 certificate", 18),
-        ("mpa", "unrated", None),
-    ],
-)
-def test_ratings_become_ages(board, label, age):
-    assert terms.age_from({board: [label]}) == age
