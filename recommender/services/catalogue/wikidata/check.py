@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from django.conf import settings
 
+from recommender.models import SiteOptions
 from recommender.services.catalogue.wikidata import endpoints, updates
 from recommender.services.errors import Refusal
 from recommender.sources.wikimedia import AskedToWait, ServiceError
@@ -57,5 +58,5 @@ def check_services() -> Iterator[str]:
         return articles[details.wikipedia].summary
 
     yield f"Summary: {step('Reading Wikipedia', 'WIKIPEDIA_API_URL', summary)[:70]}…"
-    if not settings.CONTACT:
-        yield "Set RECSITE_CONTACT to an email address, and Wikimedia allows many more calls a minute."
+    if not SiteOptions.current().wikimedia_contact:
+        yield "Give a contact under Outside services or in RECSITE_CONTACT, and updates run much faster."

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from django.conf import settings
 from django.utils import timezone
 
-from recommender.models import WikidataJob, WikidataState
+from recommender.models import SiteOptions, WikidataJob, WikidataState
 from recommender.services.operations import clock
 from recommender.sources.wikidata import Wikidata
 from recommender.sources.wikidata_graph import SUCCESSORS
@@ -89,7 +89,7 @@ def _choices() -> list[str]:
 
 
 def _at(endpoint: str) -> Wikidata:
-    client = _client_for(settings.CONTACT)
+    client = _client_for(SiteOptions.current().wikimedia_contact)
     return _for_a_day(client, endpoint, settings.WIKIDATA_API_URL, timezone.now().date())
 
 

@@ -1,5 +1,6 @@
 """What a new site asks for, in what order, and in how many requests."""
 
+import os
 from collections import Counter
 from datetime import date, timedelta
 
@@ -9,7 +10,9 @@ from recommender.services.catalogue.wikidata import jobs, planning
 from recommender.services.catalogue.wikidata.fetcher import Fetcher
 from tests.support.catalogue_updates import TODAY, titles, update
 
-NEW_FILMS = 7500  # A guess at three years' films that have three sitelinks.
+TENTHS = 10 if os.environ.get("RECSITE_TEST_FULL_SIZE") else 1
+BEST_KNOWN = planning.BEST_KNOWN // 10 * TENTHS
+NEW_FILMS = 750 * TENTHS  # A guess at three years' films that have three sitelinks.
 
 
 def add_set(count, last_year):
@@ -51,9 +54,10 @@ def test_every_year_is_listed_only_if_no_set_is_on_its_way(db):
     assert WikidataJob.objects.filter(kind=jobs.Kind.BEST_KNOWN).count() == 10
 
 
-def test_the_best_known_and_the_last_three_years_take_under_an_hours_requests(wikimedia):
+def test_the_best_known_and_the_last_three_years_take_under_an_hours_requests(wikimedia, monkeypatch):
+    monkeypatch.setattr(planning, "BEST_KNOWN", BEST_KNOWN)
     wikimedia.leads_a_reply = 20  # As Wikipedia gives.
-    films = add_set(11_000, TODAY.year - 4)
+    films = add_set(1100 * TENTHS, TODAY.year - 4)
     for n, film in enumerate(films):  # Sitelinks are no guide to the set's own order.
         wikimedia.add(as_on_wikidata(film, summary="A film.", runtime=90, sitelinks=3 + n % 15))
     first_day = date(TODAY.year - 3, 1, 1)
@@ -70,7 +74,8 @@ def test_the_best_known_and_the_last_three_years_take_under_an_hours_requests(wi
         fetcher.do(jobs.next_batch())
 
     arrived = Film.objects.exclude(summary="")
-    assert set(arrived.filter(title__startswith="Old")) >= set(films[-10_000:])
+    assert set(arrived.filter(title__startswith="Old")) >= set(films[-BEST_KNOWN:])
     assert arrived.filter(title__startswith="New").count() == NEW_FILMS
     print("Requests:", len(wikimedia.calls), dict(Counter(path for path, _, _ in wikimedia.calls)))
-    assert len(wikimedia.calls) <= 1800  # Two seconds for each. Wikimedia allows 12,000 an hour.
+    # At full size that is 1,800: two seconds for each, where Wikimedia allows 12,000 an hour.
+    assert len(wikimedia.calls) <= 200 + 160 * TENTHS

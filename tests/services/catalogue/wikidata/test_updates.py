@@ -5,7 +5,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from recommender.models import Film, WikidataJob, WikidataState
+from recommender.models import Film, SiteOptions, WikidataJob, WikidataState
 from recommender.services.accounts import throttles
 from recommender.services.catalogue import film_deletion
 from recommender.services.catalogue.wikidata import jobs, look_ups, updates
@@ -39,6 +39,13 @@ def test_released_films_arrive_with_their_details_and_only_once(wikimedia):
     wikimedia.calls.clear()
     update()
     assert wikimedia.calls == []
+
+
+def test_the_contact_given_at_set_up_is_sent(wikimedia, settings):
+    settings.CONTACT = ""
+    SiteOptions.objects.create(pk=1, contact="set-up@example.org")
+    update()
+    assert {agent for _, _, agent in wikimedia.calls} == {"recsite/1 (set-up@example.org)"}
 
 
 def test_odd_values_are_left_out(wikimedia):
@@ -88,7 +95,7 @@ def test_films_are_fetched_again_after_the_upgrade(wikimedia):
     wikimedia.store.update("DELETE WHERE { ?film <http://www.wikidata.org/prop/direct/P179> ?series }")
     wikimedia.films[item]["poster_width"] = 200
     WikidataJob.objects.create(kind="best_known", subject="", rank=10_000)
-    import_module("recommender.migrations.0019_wikidata_again").ask_again(apps, None)
+    import_module("recommender.migrations.0020_wikidata_again").ask_again(apps, None)
     update()
     film = Film.objects.get(title="Toys")
     assert (film.series, "/120px-" in film.wikipedia_poster) == ("", True)

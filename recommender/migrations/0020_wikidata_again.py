@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.utils import timezone
 
 
-def ask_again(apps, schema_editor):
+def ask_again(apps: Any, schema_editor: Any) -> None:
     """Stored posters, genres and series may be wrong, and the lists are now made in another way."""
     jobs = apps.get_model("recommender", "WikidataJob").objects
     jobs.exclude(kind__in=["item", "title"]).delete()
@@ -14,7 +16,7 @@ def ask_again(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("recommender", "0018_events_and_keys")]
+    dependencies = [("recommender", "0019_contact")]
 
     operations = [
         migrations.AddField(
