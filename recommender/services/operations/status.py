@@ -115,9 +115,9 @@ def _wikidata() -> Check:
     if not SiteOptions.current().follows_wikidata:
         return Check("Wikidata", "Turned off")
     step, share, problem, is_done = updates.progress()
-    advice = f"{problem} It tries again by itself. `recsite update_catalogue --check` tests each service."
     if staleness := updates.staleness():
-        return Check("Wikidata", "Out of date", f"{staleness} {advice}" if problem else staleness)
+        return Check("Wikidata", "Out of date", f"{staleness} {problem}".strip())
+    advice = f"{problem} It tries again by itself. `recsite update_catalogue --check` tests each service."
     return Check("Wikidata", step if is_done else f"{step}: {share:.0%}", advice if problem else "")
 
 

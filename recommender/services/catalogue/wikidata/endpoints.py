@@ -33,7 +33,8 @@ def staleness(data_from: date | None) -> str:
         return ""
     return (
         f"The catalogue is out of date: it has nothing from Wikidata since {data_from}. "
-        "If the query service has closed or is no longer updated, set RECSITE_WIKIDATA_SPARQL_URL to another."
+        "The query service may have closed or stopped updating. "
+        "`recsite update_catalogue --check` tests it, and names the setting to change."
     )
 
 
