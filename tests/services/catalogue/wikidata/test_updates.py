@@ -95,7 +95,7 @@ def test_films_are_fetched_again_after_the_upgrade(wikimedia):
     wikimedia.store.update("DELETE WHERE { ?film <http://www.wikidata.org/prop/direct/P179> ?series }")
     wikimedia.films[item]["poster_width"] = 200
     WikidataJob.objects.create(kind="best_known", subject="", rank=10_000)
-    import_module("recommender.migrations.0020_wikidata_again").ask_again(apps, None)
+    import_module("recommender.migrations.0022_wikidata_again").ask_again(apps, None)
     update()
     film = Film.objects.get(title="Toys")
     assert (film.series, "/120px-" in film.wikipedia_poster) == ("", True)

@@ -16,7 +16,7 @@ def ask_again(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("recommender", "0019_contact")]
+    dependencies = [("recommender", "0021_clients_removals_and_loads")]
 
     operations = [
         migrations.AddField(
