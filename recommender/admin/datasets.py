@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from recommender.admin.base import LargeTableAdmin, MadeElsewhere
 from recommender.models import Dataset, DatasetKey, Event, User
-from recommender.services.catalogue import datasets, visibility
+from recommender.services.catalogue import clients, datasets
 
 
 @admin.register(Dataset)
@@ -18,11 +18,11 @@ class DatasetAdmin(MadeElsewhere, LargeTableAdmin):
 
     @admin.action(description="Publish: show a client’s films to everyone")
     def publish(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
-        self._report(request, "Published", visibility.set_published(queryset, is_published=True))
+        self._report(request, "Published", clients.set_published(queryset, is_published=True))
 
     @admin.action(description="Make private: hide a client’s films")
     def make_private(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
-        self._report(request, "Made private", visibility.set_published(queryset, is_published=False))
+        self._report(request, "Made private", clients.set_published(queryset, is_published=False))
 
     def _report(self, request: HttpRequest, done: str, changed: list[Dataset]) -> None:
         for dataset in changed:

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from django.contrib import admin, messages
 from django.db import models
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -12,8 +12,7 @@ from recommender.admin.film_form import FilmForm
 from recommender.formats.details import DETAILS
 from recommender.formats.records import FACTS
 from recommender.models import Film
-from recommender.services.catalogue import additions, film_deletion, films, merges, search, twins
-from recommender.services.catalogue.details import descriptions
+from recommender.services.catalogue import additions, claims, film_deletion, merges, search, twins
 from recommender.services.recommending import live_model
 
 MOST_MERGED = 10
@@ -27,10 +26,7 @@ class AttentionFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Film]) -> QuerySet[Film]:
         if self.value() == "alike":
-            repeated = Film.objects.values("title", "year").annotate(n=Count("pk")).filter(n__gt=1)
-            asked = twins.open_questions(None)
-            is_asked_about = Q(pk__in=asked.values("film")) | Q(pk__in=asked.values("twin"))
-            return queryset.filter(Q(title__in=repeated.values("title")) | is_asked_about)
+            return queryset.filter(pk__in=twins.doubtful_film_ids())
         return queryset.filter(status=Film.Status.PROPOSED) if self.value() else queryset
 
 
@@ -119,7 +115,7 @@ class FilmAdmin(LargeTableAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        sources = descriptions.sources_of(obj) if obj else {}
+        sources = claims.sources_of(obj) if obj else {}
         for name, field in form.base_fields.items():
             if name in sources:
                 field.help_text = f"{field.help_text} Source: {sources[name].label}.".strip()
@@ -147,8 +143,9 @@ class FilmAdmin(LargeTableAdmin):
         return by_id if by_id.exists() else search.search_titles(rows, term)
 
     def save_model(self, request: HttpRequest, obj: Film, form: Any, change: bool) -> None:
-        films.save_film(obj)
-        descriptions.keep_edits(obj, form.changed_data)
+        edits = {name: form.cleaned_data[name] for name in form.changed_data}
+        obj.pk = claims.save_edits(obj.pk, edits).pk
+        obj.refresh_from_db()
 
     def also_deleted(self, ids: list[int]) -> dict[str, int]:
         return ratings_and_events(film__in=ids)

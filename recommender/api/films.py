@@ -8,11 +8,11 @@ from rest_framework.views import APIView
 
 from recommender.api.fields import NamesField, TextField, WholeNumberField, checked, checked_query
 from recommender.engine.lists.filters import OLDEST_VIEWER
-from recommender.formats.details import DETAILS
+from recommender.formats.details import DETAILS, LONGEST_RUNTIME
 from recommender.http.requests import film_for, member
 from recommender.models import Film
 from recommender.models.fields import NameListField
-from recommender.models.films import FIRST_YEAR, LAST_YEAR, LONGEST_RUNTIME
+from recommender.models.films import FIRST_YEAR, LAST_YEAR
 from recommender.services.catalogue import additions, search
 from recommender.services.catalogue.narrowing import narrowed
 from recommender.services.recommending import cards, lists

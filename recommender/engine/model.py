@@ -13,7 +13,7 @@ from recommender.engine.ratings import Ratings
 from recommender.engine.storage import Arrays, flatten, restore, with_copies, without_copies
 
 # Raise this when the arrays change meaning. A site rebuilds by itself rather than read another format.
-FORMAT = 5
+FORMAT = 6
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,24 @@ from typing import IO, Any, NamedTuple
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history.entries import tidy
-from recommender.formats.records import EARLIEST_YEAR, FACTS, LATEST_YEAR, FilmRecord
+from recommender.formats.matching.titles import mended
+from recommender.formats.records import EARLIEST_YEAR, FACTS, LARGEST_COUNT, LATEST_YEAR, FilmRecord
 
 LONGEST_LINE = 200_000
 MOST_FILMS = 1_000_000
 MOST_NAMES = 200
 LONGEST_SUMMARY = 5000
+LONGEST_RUNTIME = 100_000
+# The least and the most that each number can be, whichever way it comes in.
+RANGES: dict[str, tuple[float, float]] = {
+    "year": (EARLIEST_YEAR, LATEST_YEAR),
+    "tmdb_id": (1, LARGEST_COUNT),
+    "runtime": (1, LONGEST_RUNTIME),
+    "age": (0, 21),
+    "audience": (0, LARGEST_COUNT),
+    "average": (0.5, 5),
+    "sitelinks": (0, LARGEST_COUNT),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +66,10 @@ def known_values(values: Mapping[str, Any]) -> dict[str, Any]:
     """The values that are not empty, fit for JSON."""
     known = {name: value for name, value in values.items() if value not in (None, "", (), [])}
     return {name: _for_json(value) for name, value in known.items()}
+
+
+def is_in_range(name: str, value: Any) -> bool:
+    return name not in RANGES or value is None or RANGES[name][0] <= value <= RANGES[name][1]
 
 
 def read_details(path: Path) -> list[DescribedFilm]:
@@ -133,7 +149,9 @@ def _names(value: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(tidy, names))))
 
 
-def _whole_number(least: int, most: int) -> Callable[[Any], int]:
+def _whole_number(name: str) -> Callable[[Any], int]:
+    least, most = RANGES[name]
+
     def read(value: Any) -> int:
         digits = re.fullmatch(r"(-?[0-9]{1,10})(\.0*)?", str(value))
         if not digits or not least <= int(digits[1]) <= most:
@@ -144,7 +162,7 @@ def _whole_number(least: int, most: int) -> Callable[[Any], int]:
 
 
 def _stars(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0.5 <= value <= 5:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not is_in_range("average", value):
         raise ValueError("a number of stars from 0.5 to 5")
     return float(value)
 
@@ -166,24 +184,23 @@ def _date(value: Any) -> date:
 
 
 _address = _matching(r"https://\S{1,492}", "https://example.org/poster.jpg")
-_count = _whole_number(0, 2**31 - 1)
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "title": _text,
-    "year": _whole_number(EARLIEST_YEAR, LATEST_YEAR),
+    "title": lambda value: mended(_text(value)),
+    "year": _whole_number("year"),
     "imdb_id": _matching(r"tt[0-9]{7,10}", "tt0133093"),
-    "tmdb_id": _whole_number(1, 2**31 - 1),
+    "tmdb_id": _whole_number("tmdb_id"),
     "wikidata_id": _matching(r"Q[0-9]{1,11}", "Q83495"),
     **dict.fromkeys(["other_titles", "genres", "directors", "writers", "cast"], _names),
     **dict.fromkeys(["countries", "languages", "translations"], _names),
     "series": _text,
-    "runtime": _whole_number(1, 100_000),
-    "age": _whole_number(0, 21),
+    "runtime": _whole_number("runtime"),
+    "age": _whole_number("age"),
     "summary": _summary,
     "wikipedia": _text,
     "released": _date,
     "poster_url": _address,
     "wikipedia_poster": _address,
-    "audience": _count,
+    "audience": _whole_number("audience"),
     "average": _stars,
-    "sitelinks": _count,
+    "sitelinks": _whole_number("sitelinks"),
 }

@@ -8,9 +8,9 @@ from recommender.models.access import (
     SetupLink,
 )
 from recommender.models.builds import BuildChunk, CatalogueChange, Change, ModelBuild, SiteState
+from recommender.models.claims import FilmClaim, Source
 from recommender.models.connections import Connection, FilmRequest, LibraryItem, SignOut
 from recommender.models.datasets import Dataset, FilmSource
-from recommender.models.details import Description
 from recommender.models.events import Event, EventLoad
 from recommender.models.films import Film, FormerId
 from recommender.models.identity import Arrival, TwinQuestion

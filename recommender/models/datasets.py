@@ -4,6 +4,14 @@ from django.utils import timezone
 from recommender.models.fields import NameListField
 
 
+def in_public(dataset: str) -> models.Q:
+    """Rows whose data set, at this look-up path, is one that everyone gets the benefit of."""
+    is_open = ~models.Q((f"{dataset}__kind", Dataset.Kind.CLIENT)) | models.Q(
+        (f"{dataset}__is_published", True)
+    )
+    return models.Q((f"{dataset}__ready", True)) & is_open
+
+
 class Dataset(models.Model):
     """Films and raters from one source. Nothing of it shows until it is `ready`."""
 
@@ -39,6 +47,8 @@ class FilmSource(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="film_sources", db_index=False)
     outside_id = models.CharField(max_length=100)
     film = models.ForeignKey("Film", models.CASCADE, related_name="sources")
+    facts = models.JSONField(default=dict, help_text="The set's claim: its title, year, genres and ids.")
+    merges = models.PositiveSmallIntegerField(default=0, help_text="How often its film gave way in a merge.")
     labels = NameListField()
     is_hidden = models.BooleanField(default=False, help_text="It is on none of the set's lists.")
     added_on = models.DateField(default=timezone.localdate)

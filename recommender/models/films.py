@@ -4,13 +4,17 @@ from django.core.validators import MaxValueValidator, MinValueValidator, RegexVa
 from django.db import models
 from django.urls import reverse
 
-from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR
+from recommender.formats.details import RANGES
 from recommender.models.fields import NameListField
 from recommender.models.users import User
 
 # The years that members can give.
 FIRST_YEAR, LAST_YEAR = 1870, 2100
-LONGEST_RUNTIME = 100_000
+
+
+def _in_range(name: str) -> list[MinValueValidator | MaxValueValidator]:
+    least, most = RANGES[name]
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 def _had_by(user: User) -> models.Q:
@@ -43,11 +47,24 @@ class FilmManager(models.Manager["Film"]):
             pk__in=FormerId.objects.filter(pk=film_id).values("film")
         )
 
+    def public(self) -> models.QuerySet["Film"]:
+        """All that a public source or a member has brought."""
+        return self.filter(status__in=[Film.Status.LISTED, Film.Status.PROPOSED])
+
+    def for_members(self, among: models.QuerySet["Film"]) -> models.QuerySet["Film"]:
+        """Those that members can meet: the public ones, and those that were public when one chose them."""
+        was_public = self.filter(claims__source="hidden").values("pk")
+        return among.filter(
+            ~models.Q(status__in=[Film.Status.PRIVATE, Film.Status.LOADING]) | models.Q(pk__in=was_public)
+        )
+
     def loaded(self) -> models.QuerySet["Film"]:
         return self.exclude(status=Film.Status.LOADING)
 
 
 class Film(models.Model):
+    """Its facts and details are what the rulebook makes of the claims about it."""
+
     class Status(models.TextChoices):
         LISTED = "listed"
         PROPOSED = "proposed", "Added by members, and not yet listed"
@@ -56,9 +73,7 @@ class Film(models.Model):
 
     title = models.CharField(max_length=300)
     other_titles = NameListField(help_text="One a line.")
-    year = models.SmallIntegerField(
-        null=True, blank=True, validators=[MinValueValidator(EARLIEST_YEAR), MaxValueValidator(LATEST_YEAR)]
-    )
+    year = models.SmallIntegerField(null=True, blank=True, validators=_in_range("year"))
     genres = NameListField(help_text="One a line.")
     imdb_id = models.CharField(
         "IMDb id",
@@ -67,7 +82,9 @@ class Film(models.Model):
         db_index=True,
         validators=[RegexValidator(r"^tt[0-9]{7,10}\Z", "An IMDb id looks like tt0133093.")],
     )
-    tmdb_id = models.PositiveIntegerField("TMDB id", null=True, blank=True, db_index=True)
+    tmdb_id = models.PositiveIntegerField(
+        "TMDB id", null=True, blank=True, db_index=True, validators=_in_range("tmdb_id")
+    )
     wikidata_id = models.CharField(
         "Wikidata id",
         max_length=12,
@@ -83,7 +100,7 @@ class Film(models.Model):
     )
     letterboxd_uri = models.CharField(max_length=200, blank=True, editable=False)
 
-    # The details, as `formats.details.Details` explains them. Each is the best that a `Description` holds.
+    # The details, as `formats.details.Details` explains them.
     directors = NameListField(help_text="One a line.")
     writers = NameListField(help_text="One a line.")
     cast = NameListField(help_text="One a line, with the leads first.")
@@ -93,23 +110,23 @@ class Film(models.Model):
     runtime = models.PositiveIntegerField(
         null=True,
         blank=True,
-        validators=[MinValueValidator(1), MaxValueValidator(LONGEST_RUNTIME)],
+        validators=_in_range("runtime"),
         help_text="In minutes.",
     )
     age = models.PositiveSmallIntegerField(
-        null=True, blank=True, validators=[MaxValueValidator(21)], help_text="The youngest that it suits."
+        null=True, blank=True, validators=_in_range("age"), help_text="The youngest that it suits."
     )
     summary = models.TextField(max_length=5000, blank=True)
     wikipedia = models.CharField("Wikipedia article", max_length=300, blank=True)
     translations = NameListField("titles in other languages", help_text="One a line.")
     released = models.DateField(null=True, blank=True)
     audience = models.PositiveIntegerField(
-        null=True, blank=True, help_text="How many have rated it elsewhere."
+        null=True, blank=True, validators=_in_range("audience"), help_text="How many have rated it elsewhere."
     )
     average = models.FloatField(
         null=True,
         blank=True,
-        validators=[MinValueValidator(0.5), MaxValueValidator(5)],
+        validators=_in_range("average"),
         help_text="Their stars.",
     )
     sitelinks = models.PositiveIntegerField(null=True, editable=False)

@@ -6,11 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from recommender.formats.details import DETAILS
 from recommender.http.requests import film_for, member, next_page, viewer
-from recommender.models import Film
+from recommender.models import Film, Source
 from recommender.models.films import LAST_YEAR
 from recommender.services.catalogue import search, spreads
-from recommender.services.catalogue.details.descriptions import sources_of
+from recommender.services.catalogue.claims import sources_of
 from recommender.services.catalogue.narrowing import narrowed
 from recommender.services.errors import Refusal
 from recommender.services.recommending import explanations, lists
@@ -51,10 +52,12 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
         return redirect(film)
     (tile,) = tiles.tiles_of(request, [film])
     similar = tiles.tiles_by_id(request, lists.similar_to(film, viewer=user))
+    sources = sources_of(film)
     spread = spreads.public_spread(film)
     context = {
         "film": film,
-        "sources": sources_of(film),
+        "sources": sources,
+        "has_model_written_details": any(sources.get(name) == Source.SAMPLE for name in DETAILS),
         "tile": tile,
         "tiles": similar,
         "predicted": lists.predicted_stars(user, film) if user else None,

@@ -8,8 +8,9 @@ from django.http import HttpRequest
 
 from recommender.engine.catalogue import UNKNOWN
 from recommender.engine.lists.filters import DEEPEST, OLDEST_VIEWER, Filters
+from recommender.formats.details import LONGEST_RUNTIME
 from recommender.http.requests import here, member
-from recommender.models.films import FIRST_YEAR, LAST_YEAR, LONGEST_RUNTIME
+from recommender.models.films import FIRST_YEAR, LAST_YEAR
 from recommender.services.errors import Refusal
 from recommender.services.recommending import live_model
 from recommender.services.recommending.filter_names import filters_from

@@ -7,9 +7,8 @@ from rest_framework.test import APIClient
 from benchmarks import movielens, trials
 from recommender.engine.lists.filters import DEEPEST, Filters
 from recommender.engine.ratings import Profile
-from recommender.services.catalogue.films import save_film
 from recommender.services.library import ratings
-from tests.support.fixtures import add_films, api_as, ids, make_member, titles
+from tests.support.fixtures import add_films, api_as, edit_film, ids, make_member, titles
 
 TOP = "/api/v1/me/recommendations/"
 
@@ -43,8 +42,7 @@ def test_the_watchlist_by_how_well_it_suits(api, ada, films):
 
 def test_filtered_lists_are_full_and_strict(api, ada, films):
     love(ada, films, "Horror")
-    films["Comedy A"].genres = ["Comedy", "Horror"]
-    save_film(films["Comedy A"])
+    edit_film(films["Comedy A"], genres=["Comedy", "Horror"])
     comedies = titles(api.get(f"{TOP}?genre=comedy&exclude_genre=Horror&n=100").json())
     assert sorted(comedies) == [f"Comedy {letter}" for letter in "BCDEFGHIJKLMNO"]
     nineties = api.get(f"{TOP}?year_from=1988&year_to=1999&gems=4").json()["results"]

@@ -1,7 +1,7 @@
 import pytest
 
-from recommender.formats.records import FilmRecord
-from recommender.services.catalogue.films import from_record, save_film
+from recommender.models import Film
+from tests.support.fixtures import add_films
 
 
 @pytest.fixture
@@ -14,11 +14,8 @@ def search(api):
         (5, "100% Wolf", 2020),
         (4, "Blade Runner 2049", 2017),
     ]:
-        film = from_record(
-            FilmRecord("", title, year, tuple(others), ("Sci-Fi",) if "Matrix" in title else ())
-        )
-        film.rating_count = count
-        save_film(film)
+        (film,) = add_films((title, year, tuple(others), ("Sci-Fi",) if "Matrix" in title else ()))
+        Film.objects.filter(pk=film.pk).update(rating_count=count)
     return lambda **query: [film["title"] for film in api.get("/api/v1/movies/", query).json()["results"]]
 
 
@@ -59,7 +56,7 @@ def test_similar_films_are_of_a_kind(api, films):
 
 
 def test_a_film_added_since_the_build_has_similar_films_by_genre_and_year(api, films):
-    save_film(film := from_record(FilmRecord("", "New Trails", 2016, genres=("Western",))))
+    (film,) = add_films(("New Trails", 2016, (), ("Western",)))
     similar = api.get(f"/api/v1/movies/{film.pk}/similar/?n=3").json()["results"]
     assert all(other["genres"] == ["Western"] and other["year"] > 1995 for other in similar)
     assert len(similar) == 3

@@ -14,7 +14,7 @@ def films():
 
 @pytest.fixture(scope="module")
 def details():
-    return list(read_sample_details().values())
+    return [film.details for film in read_sample_details().values()]
 
 
 @pytest.fixture(scope="module")

@@ -6,10 +6,9 @@ from django.core.management import call_command
 
 from recommender.engine.methods import METHODS
 from recommender.services.catalogue import datasets
-from recommender.services.catalogue.films import save_film
 from recommender.services.errors import Refusal
 from recommender.services.library import ratings
-from tests.support.fixtures import titles
+from tests.support.fixtures import edit_film, titles
 
 
 def run(*arguments):
@@ -44,8 +43,7 @@ def test_the_prompt_asks_again_until_told_to_stop(films, monkeypatch, ending):
 
 def test_a_title_cannot_drive_the_terminal(films, ada):
     for film in films.values():
-        film.title += "\x1b[2J"
-        save_film(film)
+        edit_film(film, title=film.title + "\x1b[2J")
     assert "\x1b" not in run("ada")[0]
 
 

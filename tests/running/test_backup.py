@@ -16,14 +16,14 @@ FIRST_RELEASED = Path(__file__).parent / "backups/0.1.0.zip"
 
 FILL = f"""
 from recommender.formats.records import FilmRecord
-from recommender.services.catalogue import clients, visibility
+from recommender.services.catalogue import clients
 from recommender.services.accounts import feeds, groups, tokens
 from recommender.services.library import imports, marks
 ada = User.objects.create_superuser("ada", password={PASSWORD!r})
 names = {{"1": "Amélie", "2": "Emma", "3": "Emma", "4": "Back\\\\slash"}}
 films = [FilmRecord(n, title, 1996, ("Other",), ("Drama", "War")) for n, title in names.items()]
 clients.put_films("shop", films)
-visibility.set_published(Dataset.objects.all(), is_published=True)
+clients.set_published(Dataset.objects.all(), is_published=True)
 clients.write_ratings("shop", [clients.ClientRating("u", "1", 4.5, None)])
 rows = "Title,Year,Rating,Date\\nAmélie,1996,4.5,2020-01-02T03:04:05.678\\n"
 rows += "Emma,1996,3,\\nLost,2025,2,\\nBad,,x,"
@@ -107,6 +107,48 @@ def test_a_released_backup_restores_into_a_site_that_is_already_migrated(request
     site = request.getfixturevalue(kind)
     site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
     assert site.python("print(Rating.objects.filter(user__username='bo').count())") == "3"
+
+
+@pytest.mark.parametrize("kind", ["site", "production_site"])
+def test_the_upgrade_takes_back_what_had_leaked_or_been_overwritten(request, kind):
+    """A shop wrote first, then MovieLens renamed the sample's films, and a sync lowered an age."""
+    site = request.getfixturevalue(kind)
+    backup = Path(__file__).parent / "backups/0.2.0-leaks.zip"
+    site.run("restore", backup if kind == "site" else without_huge_audience(backup, site.folder))
+    printed = site.python("""
+from recommender.services.catalogue import claims
+from recommender.services.library import imports
+imports.run_pending()
+for _ in range(2):
+    for film in Film.objects.order_by("title"):
+        print(film, film.status, *film.genres, film.poster_url or film.tmdb_id, film.age, film.audience)
+    claims.refresh(list(Film.objects.values_list("pk", flat=True)))
+print(FilmSource.objects.get(outside_id="disc").facts["title"], Rating.objects.count())
+""")
+    films = [
+        "Airplane! (1981) listed Comedy None None None",
+        "Fight Club (1999) listed Drama None None None",
+        "Heat (1995) listed None None None",
+        "Jaws (1975) listed Adventure Horror Thriller 578 13 None",
+        "La Haine (1995) listed Crime 406 16 None",
+        "Le Trou (1960) listed None None None",
+        "Only ours (2001) private Paperback https://shop.example/cover.jpg None None",
+        "Quiet Ferry (2025) proposed Drama None None None",
+        "The Boy and the Heron (2023) listed Animation 508883 12 None",
+        "Toy Story (1995) listed Comedy Animation 862 None None",
+    ]
+    assert printed.splitlines() == [*films, *films, "Toy Story (2 discs) 3"]
+
+
+def without_huge_audience(backup, folder):
+    """Only SQLite could store it."""
+    with zipfile.ZipFile(backup) as source, zipfile.ZipFile(folder / "backup.zip", "w") as copy:
+        for name in source.namelist():
+            content = source.read(name)
+            copy.writestr(
+                name, content.replace(b"99999999999", b"null") if name.endswith("film.jsonl") else content
+            )
+    return folder / "backup.zip"
 
 
 def test_a_released_sites_imports_can_be_undone_truly(empty_site):

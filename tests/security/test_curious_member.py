@@ -125,6 +125,6 @@ def test_the_chain_holds_no_other_member(ada, films):
 def test_the_textbook_methods_work_without_a_data_set(ada, algorithm):
     rated, *rest = add_films(("One", 2001), ("Two", 2002), ("Three", 2003))
     rate(ada, {rated: 5})
-    top = lab.fit(algorithm, Options()).top(profile_of(ada), 10, algorithm).tolist()
+    top = lab.fit(algorithm, Options(), None).top(profile_of(ada), 10, algorithm).tolist()
     assert set(top) == {film.pk for film in rest}
     assert lab.chain_for(ada, algorithm, Options(), top)

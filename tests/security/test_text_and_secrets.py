@@ -5,11 +5,10 @@ import pytest
 from recommender.models import Notice, User
 from recommender.services.accounts import groups, members, tokens
 from recommender.services.accounts.secrets import new_secret
-from recommender.services.catalogue.films import save_film
 from recommender.services.library import marks, ratings
 from recommender.services.recommending import builds
 from recsite.logs import WithoutSecrets
-from tests.support.fixtures import add_films, import_text
+from tests.support.fixtures import add_films, edit_film, import_text
 
 MARKUP = '"><script>alert(1)</script>'
 
@@ -17,8 +16,7 @@ MARKUP = '"><script>alert(1)</script>'
 def test_markup_stays_text_on_every_page(client, ada, films):
     User.objects.filter(pk=ada.pk).update(username=MARKUP, is_staff=True, is_superuser=True)
     for film in films.values():
-        film.title, film.other_titles, film.genres = film.title + MARKUP, [MARKUP], [MARKUP]
-        save_film(film)
+        edit_film(film, title=film.title + MARKUP, other_titles=[MARKUP], genres=[MARKUP])
     twins = add_films((MARKUP, 2000), (MARKUP, 2000))
     builds.rebuild()
     film = films["Horror A"]

@@ -11,8 +11,7 @@ from recommender.formats.history.writer import write_history
 from recommender.formats.records import RATING_ROW, DatasetContents, FilmRecord, RatingBlock
 from recommender.models import Dataset, Film, User
 from recommender.services.accounts import tokens
-from recommender.services.catalogue import datasets
-from recommender.services.catalogue.films import from_record, save_film
+from recommender.services.catalogue import claims, datasets
 from recommender.services.library import imports
 from recommender.services.recommending import builds
 from tests.support.site import PASSWORD
@@ -105,10 +104,16 @@ def stars_of(user):
 
 def add_films(*records):
     """Each is (title, year), and perhaps more of a `FilmRecord`'s fields."""
-    added = [from_record(FilmRecord("", *record)) for record in records]
-    for film in added:
-        save_film(film)
-    return added
+    return [claims.save_edits(None, claims.values_of(FilmRecord("", *record))) for record in records]
+
+
+def edit_film(film, **edits):
+    """Change a film as staff would. Returns it as it then is."""
+    return claims.save_edits(film.pk, edits)
+
+
+def set_details(source, details_by_film):
+    claims.replace(source, {pk: claims.values_of(details) for pk, details in details_by_film.items()})
 
 
 def export_text(user, layout="recsite"):

@@ -7,8 +7,8 @@ import pytest
 from recommender.formats.details import Details
 from recommender.models import Film
 from recommender.services.accounts import groups
-from recommender.services.catalogue.details.descriptions import set_details
 from recommender.services.operations import changes
+from tests.support.fixtures import edit_film, set_details
 
 # Nobody has given the westerns an age.
 AGES = {"Comedy": 0, "Romance": 12, "Horror": 18, "Western": None}
@@ -29,7 +29,7 @@ def detailed(films):
     set_details("file", details)
     with changes.catalogue_write():
         for film in films.values():
-            Film.objects.filter(pk=film.pk).update(tmdb_id=1000 + film.pk, imdb_id=f"tt{film.pk:07}")
+            edit_film(film, tmdb_id=1000 + film.pk, imdb_id=f"tt{film.pk:07}")
         changes.outdate_catalogue([film.pk for film in films.values()])
     return {film.title: film for film in Film.objects.all()}
 

@@ -4,11 +4,9 @@ from html import unescape
 import pytest
 from django.db import OperationalError
 
-from recommender.formats.records import FilmRecord
 from recommender.services.catalogue import datasets, search, spreads
-from recommender.services.catalogue.films import from_record, save_film
 from recommender.services.library import ratings
-from tests.support.fixtures import make_member
+from tests.support.fixtures import add_films, make_member
 
 pytestmark = pytest.mark.django_db
 
@@ -69,7 +67,7 @@ def test_my_ratings_can_be_sorted(signed_in, ada, films):
 
 
 def test_a_films_average_shows_from_six_members_up(client):
-    save_film(film := from_record(FilmRecord("", "Quiet", 2020)))
+    (film,) = add_films(("Quiet", 2020))
     for count in range(1, 7):
         ratings.rate(make_member(f"member{count}"), film, 4)
         assert (f"from {count} ratings" in client.get(film.get_absolute_url()).text) == (count == 6)

@@ -8,11 +8,10 @@ from django.utils.html import strip_tags
 from recommender.engine.methods.best_match.weights import Weights
 from recommender.engine.scoring import Reason
 from recommender.formats.details import Details
-from recommender.services.catalogue.details.descriptions import set_details
 from recommender.services.library import marks, ratings
 from recommender.services.recommending import wording
 from recommender.web import score_parts
-from tests.support.fixtures import add_films
+from tests.support.fixtures import add_films, set_details
 
 DIRECTOR = "Bong <b>Joon-ho"
 

@@ -6,7 +6,6 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from recommender.api.authentication import key_of
 from recommender.api.clients.base import MOST_ROWS, ClientView, Strict, checked_id, dataset_named, source_of
 from recommender.api.fields import (
     LabelField,
@@ -67,7 +66,8 @@ class ListedFilmSerializer(FilmSerializer):
 
     def to_representation(self, instance: Any) -> Any:
         own = {"outside_id": instance.outside_id, "labels": instance.labels, "hidden": instance.is_hidden}
-        return {**cards.card_of(instance.film), "poster_url": instance.film.poster_url or None, **own}
+        poster = instance.facts.get("poster_url") or instance.film.poster_url or None
+        return {**cards.as_listed(cards.card_of(instance.film), instance.facts), "poster_url": poster, **own}
 
 
 class ClientFilms(ClientView, generics.GenericAPIView[Any]):
@@ -94,7 +94,7 @@ class ClientFilms(ClientView, generics.GenericAPIView[Any]):
         }
         if clashes:
             raise RowRefusals(clashes, rows="movies", field="id")
-        _put(request, dataset, by_id)
+        _put(dataset, by_id)
         return Response({"written": len(by_id)})
 
 
@@ -107,7 +107,7 @@ class ClientFilm(ClientView):
     @extend_schema(operation_id="put_movie", request=ClientFilmSerializer, responses=ListedFilmSerializer)
     def put(self, request: Request, dataset: str, outside_id: str) -> Response:
         """Create a film, or replace what is known of it. The first write creates the data set too."""
-        _put(request, dataset, {checked_id(outside_id): checked(ClientFilmSerializer, request.data)})
+        _put(dataset, {checked_id(outside_id): checked(ClientFilmSerializer, request.data)})
         return self.get(request, dataset, outside_id)
 
     @extend_schema(operation_id="change_movie", request=FilmChangesSerializer, responses=ListedFilmSerializer)
@@ -115,7 +115,7 @@ class ClientFilm(ClientView):
         """Change only the fields that are given."""
         given = checked(FilmChangesSerializer, request.data)
         source = source_of(dataset, outside_id)
-        clients.patch_film(source, _facts_in(given), _listing_in(given), by_key=bool(key_of(request)))
+        clients.patch_film(source, _facts_in(given), _listing_in(given))
         return self.get(request, dataset, outside_id)
 
     @extend_schema(operation_id="delete_movie", responses={204: None})
@@ -125,10 +125,10 @@ class ClientFilm(ClientView):
         return Response(status=204)
 
 
-def _put(request: Request, dataset: str, rows: dict[str, dict[str, Any]]) -> None:
+def _put(dataset: str, rows: dict[str, dict[str, Any]]) -> None:
     records = [FilmRecord(outside_id, **_facts_in(row)) for outside_id, row in rows.items()]
     listings = {outside_id: _listing_in({"labels": [], **row}) for outside_id, row in rows.items()}
-    clients.put_films(dataset, records, listings, by_key=bool(key_of(request)))
+    clients.put_films(dataset, records, listings)
 
 
 def _facts_in(row: dict[str, Any]) -> dict[str, Any]:

@@ -47,12 +47,12 @@ def join_films(known: Sequence[FilmRecord], incoming: Sequence[FilmRecord]) -> d
 def filled_in(film: FilmRecord, other: FilmRecord) -> FilmRecord:
     """`film`, with whatever only `other` knows about it."""
     gaps = {field: getattr(other, field) for field in _SINGLE_FACTS if not getattr(film, field)}
-    new_names = _not_among((film.title, *film.other_titles), (other.title, *other.other_titles))
-    genres = _not_among((), (*film.genres, *other.genres))
+    new_names = not_among((film.title, *film.other_titles), (other.title, *other.other_titles))
+    genres = not_among((), (*film.genres, *other.genres))
     return replace(film, other_titles=(*film.other_titles, *new_names), genres=genres, **gaps)
 
 
-def _not_among(known: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
+def not_among(known: Sequence[str], names: Sequence[str]) -> tuple[str, ...]:
     """The first spelling of each name that is not known, whatever its case."""
     spellings: dict[str, str] = {}
     for name in names:

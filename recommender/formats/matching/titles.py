@@ -27,6 +27,7 @@ _CONTINUATION = re.compile(
     r"(?:[.…]*(?i:or|and|but|of|from|with|live (?:in|at))|&|a|an|for|in),? .+"
     r"|(?i:.+ (?:sequence|version|edition))|\d{4}[-–]\d{4}"
 )
+_LOOSE_END = re.compile(r"(?<=\w)(?:[:,] [Oo]r|,)$")
 _ALIAS_MARK = re.compile(r"^(?:a\.k\.a\.?:? ?|aka:? )", re.IGNORECASE)
 _MOVED_ARTICLE = re.compile(r"(.+?), ([A-Za-z']{1,4})((?::| -) .*)?")
 _LEADING_ARTICLE = re.compile(r"^\W*(?:the|an?)\s+(?=.*\w)")
@@ -58,7 +59,7 @@ def parse_title(raw: str) -> Title:
     while (bracketed := _LAST_BRACKET.fullmatch(text)) and not _INSTALMENT.fullmatch(bracketed[2]):
         text = bracketed[1]
         brackets.insert(0, bracketed[2].strip())
-    title = _restore_article(text)
+    title = _restore_article(text.removesuffix(",") if brackets else text)
     if brackets and not _ALIAS_MARK.match(brackets[0]):
         if _UNFINISHED.fullmatch(title):
             title = f"{title} ({brackets.pop(0)})"
@@ -68,6 +69,11 @@ def parse_title(raw: str) -> Title:
     others = [_restore_article(_ALIAS_MARK.sub("", bracket)) for bracket in brackets]
     title = _borrow_accents(title, others)
     return Title(title, tuple(dict.fromkeys(other for other in others if other not in ("", title))), year)
+
+
+def mended(title: str) -> str:
+    """A title cut out of a longer entry, such as `Trou, Le` or `Birdman: Or`, as people say it."""
+    return _restore_article(_LOOSE_END.sub("", title))
 
 
 def search_key(text: str) -> str:

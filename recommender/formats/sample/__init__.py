@@ -1,6 +1,6 @@
 """The bundled sample: real films with simulated raters, so that a first run needs no download.
 
-`films.csv` is model-written, so a detail may be wrong. Its `age` is a judgement and no board's rating.
+`films.csv` is model-written but for its ids, so a detail may be wrong. Its `age` is no board's rating.
 `tastes` (the audiences for a film, the main one first) and `fame` (1 to 5) only steer the simulation.
 """
 
@@ -8,7 +8,7 @@ import csv
 from collections.abc import Iterator
 from importlib.resources import files
 
-from recommender.formats.details import Details
+from recommender.formats.details import DescribedFilm, Details
 from recommender.formats.records import DatasetContents, FilmRecord, RatingBlock
 from recommender.formats.sample.raters import Appeal, simulate_ratings
 
@@ -22,9 +22,9 @@ def read_sample() -> DatasetContents:
     return DatasetContents("sample", [_film(row) for row in rows], read_ratings)
 
 
-def read_sample_details() -> dict[str, Details]:
-    """Each film's details, by its outside id."""
-    return {_film(row).outside_id: _details(row) for row in _read_rows()}
+def read_sample_details() -> dict[str, DescribedFilm]:
+    """Each film with its details, by its outside id."""
+    return {_film(row).outside_id: DescribedFilm(_film(row), _details(row)) for row in _read_rows()}
 
 
 def _read_rows() -> list[dict[str, str]]:
@@ -39,6 +39,8 @@ def _film(row: dict[str, str]) -> FilmRecord:
         year=int(row["year"]),
         other_titles=_split(row["other_titles"]),
         genres=_split(row["genres"]),
+        imdb_id=row["imdb_id"],
+        tmdb_id=int(row["tmdb_id"]) if row["tmdb_id"] else None,
     )
 
 

@@ -5,8 +5,8 @@ from typing import Any
 from recommender.formats.details import read_details
 from recommender.management.base import SiteCommand
 from recommender.management.progress import progress_bar
-from recommender.models import Description
-from recommender.services.catalogue.details.loader import DetailsLoader
+from recommender.models import Source
+from recommender.services.catalogue.details_loader import DetailsLoader
 
 
 class Command(SiteCommand):
@@ -16,7 +16,7 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        loader = DetailsLoader(Description.Source.FILE)
+        loader = DetailsLoader(Source.FILE)
         with progress_bar() as progress:
             progress("Checking the file", 0)
             loader.load(read_details(file), progress)
@@ -24,5 +24,7 @@ class Command(SiteCommand):
         self.stdout.write(
             "{added:,} films added, {updated:,} updated, {unchanged:,} unchanged.".format(**counts)
         )
+        if counts["repeated"]:
+            self.stdout.write(f"Lines that added to another line about their film: {counts['repeated']:,}.")
         if counts["unclear"]:
             self.stdout.write(f"Left out, since each could be one of several films: {counts['unclear']:,}.")

@@ -2,7 +2,7 @@ import json
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +53,8 @@ class Command(SiteCommand):
 
     def lister(self, algorithm: str, options: Options, n: int, *, afresh: bool) -> Callable[[User], TopList]:
         if afresh or algorithm in DENSE or options.k:
-            return partial(_top_from, lab.fit(algorithm, options).model, algorithm, n)
+            fit_for = cache(partial(lab.fit, algorithm, options))
+            return lambda user: _top_from(fit_for(lab.private_set_of(user)).model, algorithm, n, user)
         if not builds.published() or builds.is_due():
             self.stderr.write("Building the model…", style_func=str)
             builds.rebuild(only_if_changed=True)
@@ -77,7 +78,7 @@ class Command(SiteCommand):
 def _top_from(model: Model, algorithm: str, n: int, user: User) -> TopList:
     catalogue = live_model.current(wait=True).within(user.dataset_id).catalogue
     picks = Recommender(model, catalogue).recommend(profile_of(user), n, algorithm)
-    return {"model_version": None, "results": cards.recommendations_from(picks)}
+    return {"model_version": None, "results": cards.recommendations_from(picks, user.dataset_id)}
 
 
 def _as_text(top: TopList) -> str:

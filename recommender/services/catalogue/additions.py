@@ -10,9 +10,9 @@ from django.utils import timezone
 from recommender.formats.history.entries import tidy
 from recommender.formats.matching.joins import filled_in
 from recommender.formats.records import FilmRecord
-from recommender.models import Film, Statement, User
+from recommender.models import Film, Source, Statement, User
 from recommender.services.accounts import throttles
-from recommender.services.catalogue import films, genres, identity
+from recommender.services.catalogue import claims, films, genres, identity
 from recommender.services.errors import Refusal
 from recommender.services.library import standings
 from recommender.services.operations import changes
@@ -71,9 +71,7 @@ def adding() -> Iterator[Callable[[FilmRecord], Film]]:
     film_ids = []
 
     def create(record: FilmRecord) -> Film:
-        film = films.from_record(_without_taken_ids(record), status=Film.Status.PROPOSED)
-        film.is_hand_made = True
-        film.save()
+        film = claims.add_by_hand(claims.values_of(_without_taken_ids(record)), Film.Status.PROPOSED)
         film_ids.append(film.pk)
         return film
 
@@ -89,7 +87,7 @@ def fill_in(film: FilmRecord, record: FilmRecord) -> FilmRecord:
     if filled_in(film, record) == film or not unlisted.exists():
         return film
     better = filled_in(film, _without_taken_ids(record))
-    films.overwrite({int(film.outside_id): better})
+    claims.replace(Source.ADDED, {int(film.outside_id): claims.values_of(better)})
     return better
 
 
@@ -130,9 +128,9 @@ def delete_abandoned_films() -> None:
 
 
 def _without_taken_ids(record: FilmRecord) -> FilmRecord:
-    if record.imdb_id and Film.objects.filter(imdb_id=record.imdb_id).exists():
+    if record.imdb_id and Film.objects.public().filter(imdb_id=record.imdb_id).exists():
         record = replace(record, imdb_id="")
-    if record.tmdb_id and Film.objects.filter(tmdb_id=record.tmdb_id).exists():
+    if record.tmdb_id and Film.objects.public().filter(tmdb_id=record.tmdb_id).exists():
         record = replace(record, tmdb_id=None)
     return record
 
@@ -140,7 +138,7 @@ def _without_taken_ids(record: FilmRecord) -> FilmRecord:
 def _delete_abandoned(among: QuerySet[Film]) -> None:
     abandoned = among.filter(status=Film.Status.PROPOSED, added_by=None, library_items=None)
     # A private set has these too, and now they are its alone.
-    abandoned.filter(sources__isnull=False).update(status=Film.Status.PRIVATE, is_hand_made=False)
+    claims.leave_to_private_sets(list(abandoned.filter(sources__isnull=False).values_list("pk", flat=True)))
     films.delete_films(abandoned.filter(ratings=None, marks=None))
 
 

@@ -1,24 +1,18 @@
 """The site's genres. Each has one spelling, or a filter would find only some of its films."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-
-from django.db.models import QuerySet
+from functools import cached_property
 
 from recommender.formats.matching.titles import USUAL_GENRES
-from recommender.formats.records import FilmRecord
 from recommender.formats.tables import heading_key
 from recommender.models import Film
 
 _SYNONYMS = {"family": "children", "sciencefiction": "scifi"}
+_USUAL = {genre.casefold(): genre for genre in USUAL_GENRES}
 
 
 def site_genres() -> list[str]:
-    return _genres_of(Film.objects.listed())
-
-
-def _genres_of(films: QuerySet[Film]) -> list[str]:
-    lists = films.order_by().values_list("genres", flat=True).distinct()
+    lists = Film.objects.listed().order_by().values_list("genres", flat=True).distinct()
     return sorted({genre for genres in lists for genre in genres})
 
 
@@ -34,13 +28,16 @@ def among(choices: Iterable[str], genres: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(known[key] for key in keys if key in known))
 
 
-def respelt(records: Iterable[FilmRecord]) -> list[FilmRecord]:
-    """The records, with each genre as the site spells it, or else as the first of them does."""
-    catalogued = Film.objects.filter(status__in=[Film.Status.LISTED, Film.Status.PRIVATE])
-    spellings = {genre.casefold(): genre for genre in _genres_of(catalogued)}
+class Spellings:
+    """A usual genre has its usual spelling. Any other is spelt as the first listed film with it has it."""
 
-    def respell(record: FilmRecord) -> FilmRecord:
-        genres = tuple(dict.fromkeys(spellings.setdefault(name.casefold(), name) for name in record.genres))
-        return record if genres == record.genres else replace(record, genres=genres)
+    @cached_property
+    def _listed(self) -> dict[str, str]:
+        return {genre.casefold(): genre for genre in site_genres()}
 
-    return [respell(record) for record in records]
+    def respelt(self, genres: Iterable[str], *, is_private: bool = False) -> list[str]:
+        return list(dict.fromkeys(self._spelling(genre, is_private) for genre in genres))
+
+    def _spelling(self, genre: str, is_private: bool) -> str:
+        key = genre.casefold()
+        return _USUAL.get(key) or (genre if is_private else self._listed.setdefault(key, genre))

@@ -1,7 +1,7 @@
 """Finds the stored film that a record means. The rules are in `formats.matching`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from django.db.models import Max, Q, QuerySet
@@ -48,19 +48,28 @@ def lookalikes_of(record: FilmRecord, films: QuerySet[Film]) -> list[Film]:
     return _as_films(FilmIndex(as_records(films.filter(near))).lookalikes(record))
 
 
-def same_by_imdb_id(records: Sequence[FilmRecord], taken: Collection[int] = ()) -> dict[str, int]:
-    """From outside id to a film that is here already, one to one, and none of the `taken`.
+def same_by_imdb_id(records: Sequence[FilmRecord]) -> dict[str, int]:
+    """From a client's ids to listed films, one to one.
 
     A film that someone typed in without ids is recognised by its title and year.
     """
     with_ids = [record for record in records if record.imdb_id]
-    known = as_records(Film.objects.loaded().filter(is_hand_made=True, imdb_id="")) if with_ids else []
+    known = as_records(Film.objects.listed().filter(is_hand_made=True, imdb_id="")) if with_ids else []
     for some in batches(with_ids):
-        known += as_records(Film.objects.loaded().filter(imdb_id__in=[record.imdb_id for record in some]))
-    index = FilmIndex(film for film in set(known) if int(film.outside_id) not in taken)
+        known += as_records(Film.objects.listed().filter(imdb_id__in=[record.imdb_id for record in some]))
+    index = FilmIndex(set(known))
     matches = ((record, index.identical(record).found) for record in reversed(with_ids))
     first_for_film = {int(film.outside_id): record.outside_id for record, film in matches if film}
     return {outside_id: film_id for film_id, outside_id in first_for_film.items()}
+
+
+def private_by_imdb_id(records: Mapping[str, FilmRecord]) -> dict[str, int]:
+    """The private films that a public source's new records are, by their keys. Only an IMDb id says so."""
+    keys = {record.imdb_id: key for key, record in records.items() if record.imdb_id}
+    private = Film.objects.filter(status=Film.Status.PRIVATE).order_by("-pk").values_list("imdb_id", "pk")
+    return {
+        keys[imdb_id]: pk for some in batches(list(keys)) for imdb_id, pk in private.filter(imdb_id__in=some)
+    }
 
 
 def current_ids(film_ids: Iterable[int]) -> dict[int, int]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 
-from recommender.formats.matching.joins import filled_in
 from recommender.models import (
+    Dataset,
     Event,
     Film,
+    FilmClaim,
     FilmRequest,
     FilmSource,
     FormerId,
@@ -17,14 +18,17 @@ from recommender.models import (
     Mark,
     Rating,
     Rest,
+    Source,
     Statement,
     User,
 )
-from recommender.services.catalogue import films
-from recommender.services.catalogue.details import descriptions, library_details
+from recommender.services.catalogue import claims, films, library_details
 from recommender.services.library import standings
 from recommender.services.library.imports.outcomes import update_outcomes
 from recommender.services.operations import changes
+from recommender.services.operations.turns import Turns
+
+Status = Film.Status
 
 
 def merge_films(keeper: Film, duplicates: Sequence[Film]) -> int:
@@ -33,8 +37,33 @@ def merge_films(keeper: Film, duplicates: Sequence[Film]) -> int:
         keeper = Film.objects.get_current(keeper.pk)
         left = list(Film.objects.filter(pk__in=[film.pk for film in duplicates]).exclude(pk=keeper.pk))
         for duplicate in left:
+            for table in (FilmClaim, FilmSource):  # What is known of the film that stays comes first.
+                table.objects.filter(film=duplicate).update(merges=F("merges") + 1)
             _merge(keeper, duplicate)
     return len(left)
+
+
+def join_by_imdb_id(arrivals: QuerySet[Film]) -> None:
+    """Make one film of each listed arrival and those that clients' sets had brought with its IMDb id."""
+    joinable = Film.objects.filter(status__in=[Status.LISTED, Status.PRIVATE]).exclude(imdb_id="")
+    arrived = joinable.filter(imdb_id__in=arrivals.filter(status=Status.LISTED).values("imdb_id"))
+    repeated = arrived.values("imdb_id").annotate(films=Count("pk")).filter(films__gt=1)
+    turns = Turns()
+    for imdb_id in repeated.values_list("imdb_id", flat=True):
+        with turns.take(), changes.film_removal():
+            same = sorted(joinable.filter(imdb_id=imdb_id), key=lambda f: (f.status != Status.LISTED, f.pk))
+            for duplicate in same[1:]:
+                if same[0].status == Status.LISTED and not _are_two_items(same[0], duplicate):
+                    _merge(same[0], duplicate)
+
+
+def _are_two_items(one: Film, other: Film) -> bool:
+    """A client's ids are the last word on which of its items are the same."""
+    return (
+        Dataset.objects.filter(kind=Dataset.Kind.CLIENT, film_sources__film=one)
+        .filter(film_sources__film=other)
+        .exists()
+    )
 
 
 def _merge(keeper: Film, duplicate: Film) -> None:
@@ -56,6 +85,18 @@ def _merge(keeper: Film, duplicate: Film) -> None:
     changes.request_rebuild(ratings=moved + 1)
 
 
+def _edits_of_both(keeper: Film, duplicate: Film) -> dict[str, Any]:
+    """Staff's edits of the duplicate hold only where the film that stays has nothing."""
+    edits = dict(
+        FilmClaim.objects.filter(source=Source.STAFF, film__in=[keeper, duplicate]).values_list(
+            "film", "values"
+        )
+    )
+    known = claims.values_of(keeper)
+    gaps = {name: value for name, value in edits.get(duplicate.pk, {}).items() if name not in known}
+    return gaps | edits.get(keeper.pk, {})
+
+
 def _has_spoken_of(film: Film) -> Q:
     traces = (Statement.objects.all(), Rating.objects.all(), Mark.objects.all())
     return Q(*(Exists(rows.filter(film=film, user=OuterRef("pk"))) for rows in traces), _connector=Q.OR)
@@ -75,14 +116,13 @@ def _move(model: Any, keeper: Film, duplicate: Film, *owner: str) -> int:
 
 def _join_entries(keeper: Film, duplicate: Film) -> None:
     keeper.refresh_from_db()
-    films.overwrite({keeper.pk: filled_in(films.as_record(keeper), films.as_record(duplicate))})
-    if duplicate.status == Film.Status.LISTED:
-        keeper.status = Film.Status.LISTED
+    keeper.status = min(keeper.status, duplicate.status, key=Status.values.index)
     keeper.is_hand_made |= duplicate.is_hand_made
-    keeper.rating_count += duplicate.rating_count
+    keeper.rating_count += duplicate.rating_count if duplicate.status != Status.PRIVATE else 0
     keeper.save(update_fields=["status", "is_hand_made", "rating_count"])
-    duplicate.descriptions.update(film=keeper)
-    descriptions.update_films([keeper.pk])
+    edits = _edits_of_both(keeper, duplicate)
+    duplicate.claims.exclude(source=Source.LIBRARY).update(film=keeper)
+    claims.replace(Source.STAFF, {keeper.pk: edits})
     library_details.describe([keeper.pk])
     FormerId.objects.create(pk=duplicate.pk, film=keeper)
     films.delete_films(Film.objects.filter(pk=duplicate.pk))

@@ -118,5 +118,6 @@ def _switch(offer: Offer, *, on: bool) -> None:
     _save_options(**{_SWITCHES[offer]: on})
 
 
+@changes.catalogue_write()
 def _save_options(**values: object) -> None:
     SiteOptions.objects.update_or_create(pk=SiteOptions.current().pk, defaults=values)

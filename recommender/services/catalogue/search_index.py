@@ -27,7 +27,11 @@ def warm_up() -> None:
 
 def _names_of(films: QuerySet[Film]) -> Iterator[FilmNames]:
     names = ("title", "other_titles", "translations", "directors", "writers", "cast")
-    for film in films.values_list("pk", *names, "audience", "sitelinks", named=True).iterator():
+    for film in (
+        Film.objects.for_members(films)
+        .values_list("pk", *names, "audience", "sitelinks", named=True)
+        .iterator()
+    ):
         people = [*film.directors, *film.writers, *film.cast]
         renown = _renown(film.audience or 0, film.sitelinks or 0)
         yield FilmNames(film.pk, [film.title, *film.other_titles], film.translations, people, renown)

@@ -8,6 +8,7 @@ from recommender.engine.catalogue import positions
 from recommender.engine.privacy import CROWD, FEWEST_PEOPLE
 from recommender.formats.records import HALF_STARS
 from recommender.models import Film, Rating
+from recommender.models.datasets import in_public
 from recommender.services.recommending import live_model
 
 # Past this many, counting takes longer than the rest of the page, and one more rating would not show.
@@ -33,14 +34,18 @@ def spread_of(ratings: QuerySet[Rating]) -> Spread:
     return Spread([counts.get(stars, 0) for stars in HALF_STARS])
 
 
+def _has_public_events(film: Film) -> bool:
+    return film.events.filter(user__dataset__is_published=True).exists()
+
+
 def public_spread(film: Film) -> Spread | None:
     """How a film has been rated, or None if by too few. As in a build, members count only in a crowd."""
     model = live_model.current().recommender.model
     (column,) = positions(model.film_ids, [film.pk])
     # The model counts a client's events as stars, which nobody gave.
-    if column >= 0 and model.spread[column].sum() > COUNTED_LIVE and not film.events.exists():
+    if column >= 0 and model.spread[column].sum() > COUNTED_LIVE and not _has_public_events(film):
         return Spread(model.spread[column].tolist())
-    of_raters = spread_of(film.ratings.filter(user__dataset__ready=True))
+    of_raters = spread_of(film.ratings.filter(in_public("user__dataset")))
     of_members = spread_of(film.ratings.filter(user__dataset=None))
     if of_members.total >= CROWD:
         return Spread([sum(both) for both in zip(of_raters.counts, of_members.counts, strict=True)])

@@ -1,11 +1,15 @@
 """Films that were typed in, and may be the same as one that a catalogue brought later. People decide."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from collections import defaultdict
+from itertools import combinations
 
-from recommender.formats.matching.index import FilmIndex
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+
+from recommender.formats.matching.index import FilmIndex, ids_conflict
 from recommender.models import Dataset, Film, FilmSource, FormerId, ImportRow, TwinQuestion, User
+from recommender.models.datasets import in_public
 from recommender.services.catalogue import additions, identity
-from recommender.services.catalogue.details.descriptions import IN_A_CATALOGUE
+from recommender.services.catalogue.claims import IN_A_CATALOGUE
 from recommender.services.catalogue.films import as_records
 from recommender.services.library import standings
 from recommender.services.library.imports.outcomes import update_outcomes
@@ -15,14 +19,16 @@ from recommender.services.operations.turns import Turns, batches
 MOST_TWINS = 2
 
 _IS_CATALOGUED = IN_A_CATALOGUE | Exists(
-    FilmSource.objects.filter(film=OuterRef("pk")).exclude(dataset__kind=Dataset.Kind.SAMPLE)
+    FilmSource.objects.filter(in_public("dataset"), film=OuterRef("pk")).exclude(
+        dataset__kind=Dataset.Kind.SAMPLE
+    )
 )
 
 
 def ask_about(arrivals: QuerySet[Film]) -> None:
     """Raise a question for each uncatalogued film that resembles one of a catalogue's `arrivals`."""
     catalogued = arrivals.filter(_IS_CATALOGUED, status=Film.Status.LISTED)
-    loose = as_records(Film.objects.loaded().filter(~_IS_CATALOGUED)) if catalogued.exists() else []
+    loose = as_records(Film.objects.public().filter(~_IS_CATALOGUED)) if catalogued.exists() else []
     if not loose:
         return
     index, turns = FilmIndex(as_records(catalogued)), Turns()
@@ -44,6 +50,28 @@ def open_questions(user: User | None) -> QuerySet[TwinQuestion]:
         questions = questions.exclude(twin__status=Film.Status.PRIVATE)
         questions = questions.filter(user.within_age_limit("film"), user.within_age_limit("twin"))
     return questions.select_related("film", "twin").order_by("pk")
+
+
+def doubtful_pairs() -> set[frozenset[int]]:
+    """For staff: the films in an open question, and those of one title and year that no id tells apart."""
+    films = Film.objects.public()
+    repeated = films.values("title", "year").annotate(films=Count("pk")).filter(films__gt=1)
+    namesakes = defaultdict(list)
+    for film in as_records(films.filter(title__in=repeated.values("title"))):
+        namesakes[film.title, film.year].append(film)
+    pairs = {
+        frozenset((int(one.outside_id), int(other.outside_id)))
+        for alike in namesakes.values()
+        for one, other in combinations(alike[: identity.MOST_NAMESAKES], 2)
+        if not ids_conflict(one, other)
+    }
+    questions = TwinQuestion.objects.filter(user=None).values_list("film", "twin")
+    pairs |= set(map(frozenset, questions))
+    return pairs - set(map(frozenset, questions.filter(is_denied=True)))
+
+
+def doubtful_film_ids() -> set[int]:
+    return set().union(*doubtful_pairs())
 
 
 def confirm(user: User, question_id: int) -> Film:
@@ -72,17 +100,21 @@ def deny(user: User, question_id: int) -> None:
 def deny_for_everyone(films: QuerySet[Film]) -> int:
     """Staff say that these films are all different. Returns how many pairs that settles."""
     with changes.catalogue_write():
-        questions = TwinQuestion.objects.filter(film__in=films, twin__in=films, is_denied=False)
-        pairs = questions.filter(user=None).count()
-        questions.update(is_denied=True)
+        chosen = set(films.values_list("pk", flat=True))
+        pairs = [sorted(pair) for pair in doubtful_pairs() if pair <= chosen]
+        TwinQuestion.objects.filter(film__in=films, twin__in=films).update(is_denied=True)
+        TwinQuestion.objects.bulk_create(
+            TwinQuestion(film_id=film_id, twin_id=twin_id, is_denied=True) for film_id, twin_id in pairs
+        )
         changes.outdate_catalogue([])
-    return pairs
+    return len(pairs)
 
 
 def _ask(film_id: int, twin_id: int) -> None:
     pair = {"film_id": film_id, "twin_id": twin_id}
     are_both_here = identity.current_ids([film_id, twin_id]) == {film_id: film_id, twin_id: twin_id}
-    if not are_both_here or TwinQuestion.objects.filter(**pair).exists():
+    both = [film_id, twin_id]
+    if not are_both_here or TwinQuestion.objects.filter(film__in=both, twin__in=both).exists():
         return
     film = Film.objects.get(pk=film_id)
     has_it = Q(pk__in=film.ratings.values("user")) | Q(pk__in=film.marks.values("user"))

@@ -107,8 +107,10 @@ def _imports() -> Iterator[Check]:
 
 
 def _twins() -> Iterator[Check]:
-    if pairs := twins.open_questions(None).count():
-        yield Check("Films that may be here twice", f"{pairs:,}", "See “Merge duplicate films”, below.")
+    if film_ids := twins.doubtful_film_ids():
+        yield Check(
+            "Films that may be here twice", f"{len(film_ids):,}", "See “Merge duplicate films”, below."
+        )
 
 
 def _wikidata() -> Check:

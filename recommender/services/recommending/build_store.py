@@ -5,6 +5,7 @@ import hashlib
 import io
 import os
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -103,11 +104,17 @@ def drop_outdated() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_unpacked(key: str) -> tuple[Model, bytes]:
-    """Map the files into memory, where every process on the host shares one copy. With their seal."""
+def open_unpacked(key: str) -> tuple[dict[int | None, Model], bytes]:
+    """The models by private set, with the members' under None, and their files' seal.
+
+    The files are mapped into memory, where every process on the host shares one copy.
+    """
     seal = fingerprint(key)
-    paths = _folder(key).glob("*.npy")
-    return Model.from_arrays({path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths}), seal
+    arrays: dict[int | None, dict[str, np.ndarray]] = defaultdict(dict)
+    for path in _folder(key).glob("*.npy"):
+        number, _, name = path.stem.rpartition("@")
+        arrays[int(number) if number else None][name] = np.asarray(np.load(path, mmap_mode="r"))
+    return {owner: Model.from_arrays(own) for owner, own in arrays.items()}, seal
 
 
 def fingerprint(key: str) -> bytes:

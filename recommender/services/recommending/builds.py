@@ -7,6 +7,7 @@ import time
 import numpy as np
 from django.conf import settings
 from django.db import DatabaseError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from threadpoolctl import threadpool_limits
 
@@ -15,7 +16,7 @@ from recommender.engine.methods.protocol import Options
 from recommender.engine.model import FORMAT, Model
 from recommender.engine.privacy import shielded
 from recommender.engine.ratings import Ratings
-from recommender.models import BuildChunk, Change, Film, ModelBuild, SiteState, User
+from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, SiteState, User
 from recommender.services.operations import changes, locks
 from recommender.services.operations.turns import batches
 from recommender.services.recommending import build_failures, build_pacing, build_store, training_data
@@ -121,12 +122,27 @@ def _fit_and_publish(build: ModelBuild) -> bool:
     member_ids = ratings.user_ids[ratings.member_rows]
     with threadpool_limits(CORES):
         model = Model.fit(ratings, options=engine_options())
-    build_store.store(build, model.to_arrays() | {MEMBER_IDS: member_ids})
-    _store_counts(ratings.for_averages)
+    arrays = model.to_arrays() | {MEMBER_IDS: member_ids}
+    _store_counts(ratings.for_averages, Film.objects.all())
+    for dataset in Dataset.objects.filter(ready=True, kind=Dataset.Kind.CLIENT, is_published=False):
+        arrays |= _fit_private_set(build, dataset)
+    build_store.store(build, arrays)
     if _has_anyone_left(member_ids):
         return False
     _publish(build, seen)
     return True
+
+
+def _fit_private_set(build: ModelBuild, dataset: Dataset) -> dict[str, np.ndarray]:
+    """It gets a model of its own, so that nothing in it changes what anyone else is offered."""
+    ratings = training_data.read_ratings(dataset)
+    is_own = np.isin(ratings.user_ids, list(dataset.raters.values_list("pk", flat=True)))
+    build.users += int(is_own.sum())
+    build.ratings += ratings.matrix[is_own].nnz
+    with threadpool_limits(CORES):
+        model = Model.fit(ratings, options=engine_options())
+    _store_counts(ratings, Film.objects.filter(status=Film.Status.PRIVATE))
+    return {f"{dataset.pk}@{name}": array for name, array in model.to_arrays().items()}
 
 
 def _has_anyone_left(member_ids: np.ndarray) -> bool:
@@ -134,14 +150,14 @@ def _has_anyone_left(member_ids: np.ndarray) -> bool:
     return not np.isin(member_ids, np.fromiter(present, np.int64)).all()
 
 
-def _store_counts(ratings: Ratings) -> None:
+def _store_counts(ratings: Ratings, films: QuerySet[Film]) -> None:
     """Keep each film's count of ratings on its row, where searches sort by it."""
     counts = ratings.film_counts.astype(np.int32)
     changed = counts != ratings.catalogue.rating_counts
     for count in np.unique(counts[changed]):
         ids = ratings.catalogue.ids[changed & (counts == count)].tolist()
         for some in batches(ids, 5000):
-            Film.objects.filter(pk__in=some).update(rating_count=count)
+            films.filter(pk__in=some).update(rating_count=count)
 
 
 @transaction.atomic

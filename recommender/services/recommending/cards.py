@@ -1,13 +1,13 @@
 """Films and recommendations as plain data, which the API sends as it is, from the cache."""
 
-from collections.abc import Iterable
-from typing import TypedDict, cast
+from collections.abc import Iterable, Mapping
+from typing import Any, TypedDict, cast
 
 from django.db import connection
 
 from recommender.engine.recommender import Pick
 from recommender.engine.scoring import Reason
-from recommender.models import Film
+from recommender.models import Dataset, Film, FilmSource
 from recommender.models.fields import names_in
 from recommender.services.recommending import wording
 
@@ -48,27 +48,37 @@ def card_of(film: Film) -> FilmCard:
     return _card(getattr(film, field) for field in FIELDS)
 
 
-def cards_by_id(film_ids: Iterable[int]) -> dict[int, FilmCard]:
+def as_listed(card: FilmCard, facts: Mapping[str, Any]) -> FilmCard:
+    """The card as a client sees it, with what it says of its item in place of what the site says."""
+    return cast(FilmCard, {name: facts.get(name, value) for name, value in card.items()})
+
+
+def cards_by_id(film_ids: Iterable[int], dataset_id: int | None = None) -> dict[int, FilmCard]:
     """Plain SQL, because every uncached list runs it, and the ORM would take a third of that call's time."""
     ids = [int(film_id) for film_id in film_ids] or [0]
     with connection.cursor() as cursor:
         cursor.execute(f"{_SELECT} WHERE id IN ({', '.join(map(str, ids))})")
         rows = cursor.fetchall()
-    return {
+    cards = {
         pk: _card((pk, title, year, names_in(genres), *outside)) for pk, title, year, genres, *outside in rows
     }
+    if dataset_id is None:
+        return cards
+    items = FilmSource.objects.filter(dataset=dataset_id, dataset__kind=Dataset.Kind.CLIENT, film__in=cards)
+    own = dict(items.order_by("-pk").values_list("film", "facts"))
+    return {pk: as_listed(card, own.get(pk, {})) for pk, card in cards.items()}
 
 
-def cards_in_order(film_ids: Iterable[int]) -> list[FilmCard]:
+def cards_in_order(film_ids: Iterable[int], dataset_id: int | None = None) -> list[FilmCard]:
     ids = list(film_ids)
-    cards = cards_by_id(ids)
+    cards = cards_by_id(ids, dataset_id)
     return [cards[film_id] for film_id in ids if film_id in cards]
 
 
-def recommendations_from(picks: list[Pick]) -> list[Recommendation]:
+def recommendations_from(picks: list[Pick], dataset_id: int | None) -> list[Recommendation]:
     """A film deleted a moment ago is dropped; the stamps that the list is cached under are stale too."""
     named = {film_id for pick in picks if pick.reason for film_id in wording.named_films(pick.reason)}
-    cards = cards_by_id(named.union(*((pick.film_id, *pick.because) for pick in picks)))
+    cards = cards_by_id(named.union(*((pick.film_id, *pick.because) for pick in picks)), dataset_id)
     return [
         {
             "movie": cards[pick.film_id],

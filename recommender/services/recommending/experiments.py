@@ -17,7 +17,7 @@ from recommender.formats.datasets.rating_files import read_rating_file
 from recommender.formats.details import DETAILS, Details, read_details
 from recommender.formats.matching.index import FilmIndex
 from recommender.formats.records import FilmRecord
-from recommender.models import Film
+from recommender.models import Film, User
 from recommender.services.errors import Refusal
 from recommender.services.recommending import training_data
 
@@ -79,7 +79,8 @@ def from_one_file(ratings: Path, split: str, seed: int, films: FilmFiles = NO_FI
 
 
 def from_site(split: str, seed: int) -> NamedExperiment:
-    rows, catalogue = training_data.read_rows(with_times=True)
+    catalogue = training_data.read_catalogue(Film.objects.loaded())
+    rows = training_data.read_rows(User.objects.exclude(dataset__ready=False), catalogue, with_times=True)
     private = Film.objects.filter(status=Film.Status.PRIVATE).values_list("pk", flat=True)
     is_offered = catalogue.listed | np.isin(catalogue.ids, list(private))  # To a client's own users.
     catalogue = replace(catalogue, listed=is_offered)

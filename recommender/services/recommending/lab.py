@@ -12,7 +12,7 @@ from recommender.engine.privacy import shielded
 from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
 from recommender.engine.textbook import CLASSIC_PEARSON, Working, check_size
-from recommender.models import Film, Rating, User
+from recommender.models import Dataset, Film, Rating, User
 from recommender.services.errors import Refusal
 from recommender.services.recommending import training_data
 
@@ -25,11 +25,15 @@ def check_site_size() -> None:
     check_size(raters.count(), Film.objects.loaded().count())
 
 
-def fit(algorithm: str, options: Options) -> Recommender:
+def private_set_of(user: User) -> Dataset | None:
+    return user.dataset if user.dataset and user.dataset.is_private else None
+
+
+def fit(algorithm: str, options: Options, private_set: Dataset | None) -> Recommender:
     """Fit one method. The textbook's leave members out, as their chain does."""
     if algorithm in DENSE:
         check_site_size()
-    ratings = training_data.read_ratings()
+    ratings = training_data.read_ratings(private_set)
     members = training_data.members_among(ratings.user_ids)
     ratings = _without(ratings, members) if algorithm in WITH_A_CHAIN else shielded(ratings, members)
     return Recommender(Model.fit(ratings, [algorithm], options), ratings.catalogue)
@@ -38,7 +42,7 @@ def fit(algorithm: str, options: Options) -> Recommender:
 def chain_for(user: User, algorithm: str, options: Options, top: list[int]) -> list[Matrix]:
     """The dense calculation behind the user's `top` films. It shows whole rows, so no other member's."""
     check_site_size()
-    ratings = training_data.read_ratings()
+    ratings = training_data.read_ratings(private_set_of(user))
     members = training_data.members_among(ratings.user_ids)
     ratings = _without(ratings, members[members != user.pk])
     (row,) = positions(ratings.user_ids, [user.pk])

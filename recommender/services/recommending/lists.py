@@ -49,7 +49,7 @@ def top_list(
 
     def score(served: LiveModel) -> list[Recommendation]:
         picks = served.within(user.dataset_id).recommend(profile_of(user), length, algorithm, filters, offset)
-        return cards.recommendations_from(picks)
+        return cards.recommendations_from(picks, user.dataset_id)
 
     asked = (algorithm, length, filters or None, offset)
     served, results = cached_for(user, "top", asked, score, stamps=stamps, counted=counted)
@@ -101,7 +101,8 @@ def top_list_from(
 ) -> TopList:
     """For someone known only by these ratings. Nothing is stored, not even in the cache."""
     served = live_model.current()
-    recommender = served.within(dataset.pk if dataset else None)
+    dataset_id = dataset.pk if dataset else None
+    recommender = served.within(dataset_id)
     catalogue = recommender.catalogue
     profile = Profile.of(stars_by_film)
     # A film over an age limit must not turn up as the reason for another.
@@ -110,7 +111,7 @@ def top_list_from(
     if candidates is not None:
         profile = replace(profile, hidden=catalogue.ids[~catalogue.among(candidates)])
     picks = recommender.recommend(profile, n, algorithm, limits, offset)
-    return {"model_version": served.version, "results": cards.recommendations_from(picks)}
+    return {"model_version": served.version, "results": cards.recommendations_from(picks, dataset_id)}
 
 
 def refresh_lists(user_ids: list[int]) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from functools import cache, partial
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from recommender.engine.catalogue import Catalogue
 from recommender.engine.catalogue_patches import patched
-from recommender.models import Dataset, Film
+from recommender.models import Dataset, Film, FilmSource
+from recommender.models.datasets import in_public
 from recommender.services.catalogue.copies import Copy
 from recommender.services.recommending import training_data
 
@@ -23,7 +24,9 @@ class LiveCatalogue(NamedTuple):
 
 def _read(films: QuerySet[Film]) -> LiveCatalogue:
     kinds = Dataset.objects.filter(ready=True).values_list("kind", flat=True)
-    added_ids = films.filter(is_hand_made=True, sources=None).values_list("pk", flat=True)
+    films = Film.objects.for_members(films)
+    in_sets = FilmSource.objects.filter(in_public("dataset"), film=OuterRef("pk"))
+    added_ids = films.filter(~Exists(in_sets), is_hand_made=True).values_list("pk", flat=True)
     return LiveCatalogue(training_data.read_catalogue(films), frozenset(kinds), frozenset(added_ids))
 
 

@@ -34,6 +34,7 @@ class LiveModel:
     """`version` is the build's number, or None before the first build. `seal` describes its files."""
 
     recommender: Recommender
+    models: dict[int | None, Model]
     version: int | None
     build_key: str | None
     catalogue_key: str | None
@@ -43,13 +44,15 @@ class LiveModel:
     _by_set: dict[int, Recommender] = field(default_factory=dict)
 
     def within(self, dataset_id: int | None) -> Recommender:
-        """The model applied to one data set's films, which are all that its users are offered."""
+        """A data set's films, which are all that its users are offered. A private set has its own model."""
         if dataset_id is None:
             return self.recommender
         if dataset_id not in self._by_set:
             # It waits, because a program that has just written its catalogue expects to find it.
             films = live_catalogue.copy_of_set(dataset_id).at(changes.stamps_for(None).catalogue, wait=True)
-            self._by_set[dataset_id] = Recommender(self.recommender.model, films.value)
+            self._by_set[dataset_id] = Recommender(
+                self.models.get(dataset_id, self.models[None]), films.value
+            )
         return self._by_set[dataset_id]
 
     @cached_property
@@ -187,15 +190,17 @@ def _unpack_in_background(key: str) -> None:
 
 def _assemble(key: str | None, films: copies.Snapshot[LiveCatalogue], last: LiveModel | None) -> LiveModel:
     catalogue, dataset_kinds, added_ids = films.value
-    model, version, seal = _open_build(key, last)
-    return LiveModel(Recommender(model, catalogue), version, key, films.key, dataset_kinds, added_ids, seal)
+    models, version, seal = _open_build(key, last)
+    return LiveModel(
+        Recommender(models[None], catalogue), models, version, key, films.key, dataset_kinds, added_ids, seal
+    )
 
 
-def _open_build(key: str | None, last: LiveModel | None) -> tuple[Model, int | None, bytes]:
+def _open_build(key: str | None, last: LiveModel | None) -> tuple[dict[int | None, Model], int | None, bytes]:
     if last and last.version and last.build_key == key:
-        return last.recommender.model, last.version, last.seal
+        return last.models, last.version, last.seal
     if key and (build := ModelBuild.objects.filter(key=key, format=FORMAT).first()):
-        model, seal = build_store.open_unpacked(key)
-        return model, build.pk, seal
+        models, seal = build_store.open_unpacked(key)
+        return models, build.pk, seal
     nothing = np.empty(0, np.int64)
-    return Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([]))), None, b""
+    return {None: Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([])))}, None, b""

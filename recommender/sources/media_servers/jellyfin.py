@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 from urllib.parse import quote
 
+from recommender.formats.details import LONGEST_RUNTIME
 from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import imdb_id, tmdb_id, year_in
 from recommender.formats.records import FilmRecord
@@ -19,7 +20,6 @@ LIBRARY_SECONDS = 600
 POSTER_WIDTH = 600
 
 _TICKS_A_MINUTE = 600_000_000
-_LONGEST_RUNTIME = 100_000
 _QUICK_CONNECT_IS_OFF = "Quick Connect is turned off in Jellyfin, so ask its administrator to turn it on."
 _FILMS_QUERY = {
     "includeItemTypes": "Movie",
@@ -166,7 +166,7 @@ def _library_film(item_id: str, item: dict[str, Any]) -> LibraryFilm | None:
     film = _film_record(item_id, item)
     if item.get("Type") != "Movie" or item.get("LocationType") == "Virtual" or not film.title:
         return None
-    ticks = as_number(item.get("RunTimeTicks"), _TICKS_A_MINUTE, _LONGEST_RUNTIME * _TICKS_A_MINUTE)
+    ticks = as_number(item.get("RunTimeTicks"), _TICKS_A_MINUTE, LONGEST_RUNTIME * _TICKS_A_MINUTE)
     viewing = as_object(item.get("UserData"))
     is_played = viewing.get("Played") is True
     return LibraryFilm(

@@ -19,7 +19,8 @@ MAY, JUNE = "2024-05-01T10:00:00Z", "2024-06-01T10:00:00.250000Z"
 def stars_of(shop, user):
     """What the user's own list goes by, which must be what the model learns from."""
     rater = User.objects.get(outside_id=user)
-    profile, (rows, _) = profile_of(rater), training_data.read_rows()
+    catalogue = training_data.read_catalogue(Film.objects.all())
+    profile, rows = profile_of(rater), training_data.read_rows(User.objects.all(), catalogue)
     stars = dict(zip(profile.film_ids.tolist(), profile.stars.tolist(), strict=True))
     assert stars == dict(rows[rows["user"] == rater.pk][["film", "stars"]].tolist())
     return {

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from recommender.models import Dataset, Film, FilmSource
-from recommender.services.catalogue import copies, visibility
+from recommender.services.catalogue import clients, copies
 from recommender.services.recommending import builds
 from tests.support.shop import BOOKS, errors_in
 
@@ -125,7 +125,7 @@ def test_in_a_published_set_a_hidden_book_leaves_members_lists_too(shop, api):
         return len(api.get("/api/v1/me/recommendations/?n=100").json()["results"])
 
     shop.patch("movies/verne/0/", {"hidden": True})
-    visibility.set_published(Dataset.objects.all(), is_published=True)
+    clients.set_published(Dataset.objects.all(), is_published=True)
     assert offered() == len(BOOKS) - 1
     shop.put("movies/odyssey/", {"title": "The Odyssey", "year": -700})
     shop.patch("movies/verne/0/", {"hidden": False})
@@ -150,7 +150,7 @@ def test_a_members_taste_takes_any_year(selling, ada, api):
     for year in (-700, 5, 800, 1813):
         selling.put(f"movies/{year}/", {"title": "Old", "year": year})
     assert api.get("/api/v1/me/taste/").status_code == 200
-    visibility.set_published(Dataset.objects.all(), is_published=True)
+    clients.set_published(Dataset.objects.all(), is_published=True)
     for film in Film.objects.filter(title="Old"):
         api.put(f"/api/v1/me/ratings/{film.pk}/", {"rating": 4}, format="json")
     assert [row["name"] for row in api.get("/api/v1/me/taste/").json()["decades"]] == ["800s", "1810s"]
@@ -168,5 +168,5 @@ def test_the_admin_says_that_events_and_keys_go_too(shop, staff):
 def test_browse_offers_no_decade_that_it_would_refuse(shop, client):
     for year in (-700, 1813, 9999):
         shop.put(f"movies/{year}/", {"title": "Odd", "year": year})
-    visibility.set_published(Dataset.objects.all(), is_published=True)
+    clients.set_published(Dataset.objects.all(), is_published=True)
     assert re.findall(r">(-?\d+)s<", client.get("/films/").text) == ["1810"]

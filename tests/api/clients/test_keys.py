@@ -7,7 +7,7 @@ from django.urls import get_resolver
 from rest_framework.test import APIClient
 
 from recommender.models import DatasetKey, Film
-from tests.support.fixtures import api_as, make_member
+from tests.support.fixtures import api_as, edit_film, make_member
 from tests.support.routes import METHODS, routes
 from tests.support.shop import BOOKS, Shop
 
@@ -52,11 +52,12 @@ def test_an_imdb_id_is_no_way_into_other_peoples_films(shop, films, api):
     assert shop.get("popular/?genre=Secret genre").status_code == 400
 
     public = films["Horror A"]
-    Film.objects.filter(pk=public.pk).update(imdb_id="tt0000001")
+    edit_film(public, imdb_id="tt0000001")
     shared = {"title": "X", "imdb_id": "tt0000001"}
     boss.put("/api/v1/datasets/other/movies/y/", shared | {"labels": ["secret"]})
     mine = shop.put("movies/b/", shared | {"poster_url": "https://example.org/x.jpg", "hidden": True}).json()
-    assert (mine["id"], mine["poster_url"], mine["labels"]) == (public.pk, None, [])
+    assert (mine["id"], mine["poster_url"], mine["labels"]) == (public.pk, "https://example.org/x.jpg", [])
+    assert Film.objects.get(pk=public.pk).poster_url == ""
     assert api.get(f"/api/v1/movies/{public.pk}/").status_code == 200
     assert len(boss.get("/api/v1/datasets/other/popular/?label=secret").json()["results"]) == 2
 

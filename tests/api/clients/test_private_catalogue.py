@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib import import_module
 
 import pytest
@@ -5,10 +6,10 @@ from django.apps import apps
 
 from recommender.formats.records import DatasetContents, FilmRecord
 from recommender.models import Dataset, Film
-from recommender.services.catalogue import additions, clients, datasets, twins
+from recommender.services.catalogue import additions, clients, datasets, spreads, twins
 from recommender.services.library import imports, ratings
 from recommender.services.recommending import builds, experiments, lists
-from tests.support.fixtures import api_as, import_text, make_member, stars_of, titles
+from tests.support.fixtures import api_as, edit_film, import_text, make_member, stars_of, titles
 
 SHOP = "/api/v1/datasets/shop"
 STOCK = [
@@ -101,8 +102,67 @@ def test_a_members_own_film_stays_theirs_and_raises_no_question(ada):
     assert len(clients.film_ids_of(Dataset.objects.get(), ["s0", "s1"])) == 2
 
 
+def test_a_member_who_rated_it_does_not_see_what_the_client_writes_later(secret, ada):
+    clients.set_published(Dataset.objects.all(), is_published=True)
+    ratings.rate(ada, secret, 4)
+    clients.set_published(Dataset.objects.all(), is_published=False)
+    clients.put_films("shop", [replace(STOCK[0], title="Secret plan")])
+    assert stars_of(ada) == {"Secret 0": 4}
+    clients.set_published(Dataset.objects.all(), is_published=True)
+    assert Film.objects.values_list("title", "other_titles").get(pk=secret.pk) == ("Secret plan", [])
+
+
+def test_its_ratings_change_no_members_list_and_leave_the_sample_in_place(ada, tmp_path):
+    datasets.load_sample()
+    gump, alien = (Film.objects.get(title=title) for title in ("Forrest Gump", "Alien"))
+    ratings.rate(ada, alien, 5)
+
+    def what_ada_gets():
+        builds.rebuild()
+        gump.refresh_from_db()
+        return lists.top_list(ada)["results"], spreads.public_spread(gump), gump.rating_count
+
+    before = what_ada_gets()
+    (tmp_path / "items.csv").write_text(f"id,title,imdb_id\ng,G,{gump.imdb_id}\na,A,{alien.imdb_id}\nb,Book,")
+    rows = "".join(f"u{user},{rating}\n" for user in range(600) for rating in ("g,0.5", "a,0.5", "b,5"))
+    (tmp_path / "ratings.csv").write_text(f"user,film,rating\n{rows}")
+    clients.import_client_files("shop", tmp_path / "items.csv", tmp_path / "ratings.csv", None, print)
+    assert gump.ratings.filter(user__dataset__name="shop").count() == 600
+    assert what_ada_gets() == before
+
+
+def test_a_clients_lists_and_filters_go_by_its_own_facts(shop, films):
+    edit_film(films["Horror A"], imdb_id="tt0000001")
+    shop.put("movies/dvd/", {"title": "On disc", "year": 2003, "genres": ["Disc"], "imdb_id": "tt0000001"})
+    shop.patch("movies/dvd/", {"title": "On two discs"})
+    for path in ("popular/?genre=disc", "newest/?year_from=2003&year_to=2003"):
+        assert [film["title"] for film in shop.get(path).json()["results"]] == ["On two discs"]
+    assert titles(shop.get("users/u/recommendations/?genre=Disc").json()) == ["On two discs"]
+
+
+def test_a_file_without_a_column_leaves_what_is_stored(shop, tmp_path):
+    shop.put("movies/x/", {"title": "X", "year": 2001, "genres": ["Disc"]})
+    (tmp_path / "items.csv").write_text("id,title,hidden\nx,Y,true")
+    clients.import_client_files("shop", tmp_path / "items.csv", None, None, print)
+    assert shop.get("movies/x/").json().items() >= {"title": "Y", "year": 2001, "genres": ["Disc"]}.items()
+
+
+def test_an_item_follows_its_imdb_id_with_its_users_history(shop, films):
+    public = edit_film(films["Horror A"], imdb_id="tt0000001")
+    own_id = shop.put("movies/x/", {"title": "X"}).json()["id"]
+    shop.send(("u", "x", "like"))
+    assert shop.patch("movies/x/", {"imdb_id": "tt0000001"}).json()["id"] == public.pk
+    assert (public.events.count(), Film.objects.filter(pk=own_id).exists()) == (1, False)
+    apart = shop.patch("movies/x/", {"imdb_id": None}).json()
+    assert (apart["year"], public.events.count(), Film.objects.get(pk=apart["id"]).events.count()) == (
+        None,
+        0,
+        1,
+    )
+
+
 def test_the_upgrade_hides_what_only_a_client_has(films):
-    Film.objects.filter(title="Horror A").update(imdb_id="tt9000000")
+    edit_film(films["Horror A"], imdb_id="tt9000000")
     clients.put_films("shop", STOCK)
     Film.objects.update(status="listed")
     import_module("recommender.migrations.0010_hide_clients_films").hide_clients_films(apps, None)

@@ -8,7 +8,7 @@ from recommender.engine.evaluation.experiment import Experiment, evaluate
 from recommender.engine.evaluation.splits import at_random
 from recommender.formats.errors import FormatError
 from recommender.models import Dataset, Film, Rating
-from tests.support.fixtures import api_as, ids, make_member
+from tests.support.fixtures import api_as, edit_film, ids, make_member
 
 SHOP = "/api/v1/datasets/shop"
 
@@ -111,11 +111,9 @@ def test_films_users_and_ratings_by_the_clients_ids(boss, films):
 
 
 def test_a_film_shared_with_another_set_is_not_the_clients_to_change_or_delete(boss, films):
-    Film.objects.filter(title="Horror A").update(imdb_id="tt0000001")
-    assert (
-        boss.put(f"{SHOP}/movies/x/", {"title": "Other", "imdb_id": "tt0000001"}).json()["title"]
-        == "Horror A"
-    )
+    edit_film(films["Horror A"], imdb_id="tt0000001")
+    item = boss.put(f"{SHOP}/movies/x/", {"title": "Other", "imdb_id": "tt0000001"}).json()
+    assert (item["title"], item["year"], Film.objects.get(pk=item["id"]).title) == ("Other", 1960, "Horror A")
     boss.delete(f"{SHOP}/movies/x/")
     assert films["Horror A"].ratings.exists()
 

@@ -8,13 +8,12 @@ from recommender.engine.names import Names
 from recommender.formats.details import Details
 from recommender.models import CatalogueChange, Film
 from recommender.services.catalogue import copies, merges, search, search_index
-from recommender.services.catalogue.details.descriptions import set_details
-from recommender.services.catalogue.films import delete_films, save_film
+from recommender.services.catalogue.films import delete_films
 from recommender.services.library import ratings
 from recommender.services.operations import changes
 from recommender.services.recommending import lists, live_model, training_data
 from recommender.services.recommending.filter_names import filters_from
-from tests.support.fixtures import add_films, ids
+from tests.support.fixtures import add_films, edit_film, ids, set_details
 
 
 def served():
@@ -41,8 +40,7 @@ def test_only_the_changed_films_are_read_again(films, monkeypatch):
     set_details(
         "sample", {heat.pk: Details(countries=("Peru",), languages=("Quechua",), runtime=170, age=15)}
     )
-    films["Horror A"].year, films["Horror A"].genres = 1950, ["Action"]
-    save_film(films["Horror A"])
+    edit_film(films["Horror A"], year=1950, genres=["Action"])
     merges.merge_films(films["Comedy A"], [films["Comedy B"]])
     delete_films(Film.objects.filter(genres__has="Western"))
     read, read_catalogue = [], training_data.read_catalogue

@@ -3,14 +3,16 @@ import json
 from io import StringIO
 
 import pytest
+from bs4 import BeautifulSoup
 from django.core.management import call_command
 
+from recommender.formats.details import RANGES
 from recommender.formats.errors import FormatError
 from recommender.models import Arrival, Dataset, Film, SiteState
-from recommender.services.catalogue import additions, datasets, merges, twins
-from recommender.services.catalogue.details import descriptions
+from recommender.services.catalogue import additions, claims, datasets, merges, twins
 from recommender.services.library import imports, ratings
-from tests.support.fixtures import add_films, import_text, stars_of
+from recommender.services.recommending import builds
+from tests.support.fixtures import add_films, edit_film, import_text, stars_of
 
 HEAT = {
     "title": "Heat",
@@ -50,6 +52,83 @@ def test_details_join_or_add_and_a_repeat_changes_nothing(load, api):
     assert (SiteState.objects.get().catalogue_stamp, Arrival.objects.count()) == before
 
 
+def test_a_line_changes_only_the_fields_that_it_gives(load):
+    load(HEAT | {"poster_url": "https://example.org/wrong.jpg"})
+    load({"title": "heat", "year": 1995, "age": 15, "summary": None})
+    load({"title": "Heat", "imdb_id": "tt0113277", "poster_url": "https://example.org/right.jpg"})
+    expected = HEAT | {"age": 15, "poster_url": "https://example.org/right.jpg"}
+    assert json.loads(run("export_details")) == expected
+
+
+@pytest.mark.parametrize("naming", [{"imdb_id": "tt0113277"}, {"year": 1995}])
+def test_two_lines_about_one_film_both_count(load, naming):
+    for _ in range(2):
+        assert "another line about their film: 1" in load(HEAT, {"title": "Heat", "runtime": 171, **naming})
+        assert Film.objects.values_list("runtime", "directors").get() == (171, ["Michael Mann"])
+
+
+def test_titles_that_were_cut_short_are_mended(load):
+    load(
+        *({"title": title} for title in ("Eclisse, L'", "Trou, Le", "Birdman: Or", "Die, Mommie, Die", "Or"))
+    )
+    assert [film.title for film in Film.objects.order_by("pk")] == [
+        "L'Eclisse",
+        "Le Trou",
+        "Birdman",
+        "Die, Mommie, Die",
+        "Or",
+    ]
+
+
+def test_a_merge_keeps_what_is_known_of_the_film_that_stays(load):
+    other = {"title": "Heist", "year": 1994, "directors": ["B"], "runtime": 90, "age": 18, "cast": ["C"]}
+    load(other, HEAT | {"age": 15})
+    merges.merge_films(
+        Film.objects.get(title="Heat"), [edit_film(Film.objects.get(title="Heist"), runtime=91)]
+    )
+    for _ in range(2):
+        kept = Film.objects.values_list("title", "directors", "runtime", "age", "cast").get()
+        assert kept == ("Heat", ["Michael Mann"], 170, 15, ["C"])
+        load(HEAT | {"age": 15}, other)
+
+
+def test_a_form_that_was_opened_before_details_arrived_pins_only_its_own_edit(load, staff):
+    load({"title": "Heat", "year": 1995, "runtime": 100})
+    address = f"/admin/recommender/film/{Film.objects.get().pk}/change/"
+    opened = BeautifulSoup(staff.get(address).text, "html.parser").select(
+        "#film_form input, #film_form textarea"
+    )
+    form = {box["name"]: box.get("value", box.text) for box in opened if box.get("type") != "submit"}
+    load(HEAT)
+    assert staff.post(address, form | {"age": 12}).status_code == 302
+    assert json.loads(run("export_details")) == HEAT | {"age": 12}
+    assert Film.objects.get().claims.get(source="staff").values == {"age": 12}
+
+
+@pytest.mark.parametrize("end", [0, 1])
+def test_no_number_that_a_source_gives_breaks_a_page(films, signed_in, ada, staff, end):
+    extremes = {name: bounds[end] for name, bounds in RANGES.items()}
+    beyond = {name: value + (99_999_999_999 if end else -1) for name, value in extremes.items()}
+    dated = {"released": "9999-12-31" if end else "0001-01-01", "directors": ["A"]}
+    first, second = (add_films((title, 2000))[0] for title in ("Extreme", "Beyond"))
+    claims.replace(
+        "wikidata", {first.pk: extremes | dated, second.pk: beyond, films["Horror A"].pk: extremes | dated}
+    )
+    assert Film.objects.get(pk=second.pk).audience is None
+    form = staff.post(f"/admin/recommender/film/{second.pk}/change/", {"title": "Beyond", **beyond})
+    assert form.context["adminform"].form.errors.keys() == beyond.keys() - {"sitelinks"}
+    ratings.rate(ada, first, 5)
+    builds.rebuild()
+    for path in (
+        "/for-you/",
+        "/films/?q=extreme",
+        "/my/taste/",
+        f"/films/{first.pk}/",
+        f"/films/{first.pk}/why/",
+    ):
+        assert signed_in.get(path, follow=True).status_code == 200
+
+
 def test_an_export_serves_another_site(load, tmp_path):
     load(HEAT, {"title": "Ferry\u2028Two", "other_titles": ["Fähre"], "age": 0})
     exported = run("export_details")
@@ -72,7 +151,7 @@ def test_staffs_edits_survive_a_refresh_a_merge_and_the_sources_removal(load, st
     merges.merge_films(add_films(("Heat!", 1995))[0], [heat])
     load(HEAT)
     assert Film.objects.values_list("runtime", "directors").get() == (171, ["Michael Mann"])
-    descriptions.remove_source("file")
+    claims.remove_source("file")
     assert Film.objects.values_list("runtime", "directors").get() == (171, [])
 
 

@@ -4,11 +4,20 @@ import pytest
 
 from recommender.formats.records import DatasetContents, FilmRecord
 from recommender.models import Arrival, Dataset, Film, ImportRow
-from recommender.services.catalogue import additions, datasets, merges, twins, visibility
-from recommender.services.catalogue.films import save_film
+from recommender.services.catalogue import additions, clients, datasets, merges, twins
 from recommender.services.library import imports, ratings
+from recommender.services.operations import status
 from recommender.services.recommending import lists
-from tests.support.fixtures import add_films, api_as, export_text, ids, import_text, make_member, stars_of
+from tests.support.fixtures import (
+    add_films,
+    api_as,
+    edit_film,
+    export_text,
+    ids,
+    import_text,
+    make_member,
+    stars_of,
+)
 
 LETTERBOXD = "Date,Name,Year,Letterboxd URI,Rating\n"
 IMDB = "Const,Your Rating,Title,Original Title,Title Type,Year,Genres\n"
@@ -160,6 +169,26 @@ def test_two_films_cannot_share_an_imdb_id(staff):
     assert "has this id" in staff.post(f"{FILMS}add/", given).text
 
 
+def test_a_second_film_with_a_tmdb_id_is_asked_about(staff):
+    add_films(("Heat", 1995, (), (), "", 949))
+    given = {"title": "Other", "year": 2020, "tmdb_id": 949}
+    assert "has this TMDB id" in staff.post(f"{FILMS}add/", given).text
+    assert staff.post(f"{FILMS}add/", given | {"is_different": "on"}).status_code == 302
+
+
+def test_status_counts_the_films_that_its_list_shows_until_they_are_kept_apart(staff):
+    emmas = add_films(("Emma", 1996), ("Emma", 1996))
+    add_films(("Emma", 2020), ("Gift", 2015, (), (), "tt0000001"), ("Gift", 2015, (), (), "tt0000002"))
+
+    def in_doubt():
+        counts = [check.state for check in status.checks() if "here twice" in check.name]
+        return counts, set(staff.get(FILMS, {"attention": "alike"}).context["cl"].result_list)
+
+    assert in_doubt() == (["2"], set(emmas))
+    staff.post(FILMS, {"action": "keep_apart", "_selected_action": [film.pk for film in emmas]})
+    assert in_doubt() == ([], set())
+
+
 def test_a_client_neither_blanks_nor_deletes_what_people_added(ada):
     boss, shop = api_as(make_member("boss", is_staff=True)), "/api/v1/datasets/shop/movies"
     (heat,) = add_films(("Heat", 1995, (), ("Crime",), "tt0113277", None, "https://example.org/a.jpg"))
@@ -167,7 +196,7 @@ def test_a_client_neither_blanks_nor_deletes_what_people_added(ada):
     assert boss.put(f"{shop}/a/", {"title": "Heat", "imdb_id": "tt0113277"}).json()["genres"] == ["Crime"]
     assert (
         boss.put(f"{shop}/b/", {"title": "Ferry", "year": 2025, "imdb_id": "tt1234567"}).json()["id"]
-        == ferry.pk
+        != ferry.pk
     )
     ratings.rate(ada, Film.objects.get(pk=boss.put(f"{shop}/c/", {"title": "Own"}).json()["id"]), 3)
     for name in "abc":
@@ -182,7 +211,7 @@ def test_a_genre_has_one_spelling_however_it_arrives(api, films):
         "/api/v1/datasets/shop/movies/a/", {"title": "By a client", "genres": ["COMEDY"]}
     )
     load(FilmRecord("1", "In a set", 2001, genres=("cOmedy",)))
-    visibility.set_published(Dataset.objects.all(), is_published=True)
+    clients.set_published(Dataset.objects.all(), is_published=True)
     assert len(api.get("/api/v1/me/recommendations/?genre=Comedy&n=50").json()["results"]) == 18
 
 
@@ -197,9 +226,7 @@ def test_a_merged_films_address_leads_to_the_one_that_stays(signed_in, api, ada,
 
 def test_only_a_film_that_a_row_could_mean_reopens_it(ada, films):
     import_text(ada, SHEET + "Ferry,2025,4\nBridge,2025,4")
-    film = films["Horror A"]
-    film.poster_url = "https://example.org/a.jpg"
-    save_film(film)
+    edit_film(films["Horror A"], poster_url="https://example.org/a.jpg")
     assert not imports.has_work()
     add_films(("Ferry", 2025))
     imports.arrivals.reopen_rows(imports.queue.Turns())

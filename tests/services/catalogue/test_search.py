@@ -5,9 +5,8 @@ from benchmarks import slips
 from recommender.formats.details import Details
 from recommender.models import Film
 from recommender.services.catalogue import additions, search
-from recommender.services.catalogue.details.descriptions import set_details
 from recommender.services.catalogue.films import delete_films
-from tests.support.fixtures import add_films, api_as, make_member
+from tests.support.fixtures import add_films, api_as, make_member, set_details
 
 pytestmark = pytest.mark.django_db
 

@@ -8,14 +8,12 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from recommender.engine.methods import SERVED
-from recommender.formats.records import FilmRecord
 from recommender.models import Film, Rating
-from recommender.services.catalogue.films import from_record, save_film
 from recommender.services.library import ratings
 from recommender.services.library.profiles import profile_of
 from recommender.services.operations import changes
 from recommender.services.recommending import build_store, builds, lists, live_model
-from tests.support.fixtures import ids, make_member
+from tests.support.fixtures import add_films, ids, make_member
 
 STEPS = [
     *("rate", "rate", "rate nearly all", "unrate", "rebuild", "slow refresh", "stale save"),
@@ -66,7 +64,7 @@ def take(step, user, other, film, stars, staff):
         staff.post(f"/admin/recommender/film/{film.pk}/delete/", {"post": "yes"})
         assert not Film.objects.filter(pk=film.pk).exists()
     elif step == "new film":
-        save_film(from_record(FilmRecord("", "New", 2026, genres=("Horror",))))
+        add_films(("New", 2026, (), ("Horror",)))
 
 
 @pytest.fixture

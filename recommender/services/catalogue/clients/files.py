@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from recommender.formats.datasets.client_files import open_client_set
+from recommender.formats.records import FACTS
 from recommender.formats.scales import Scale
 from recommender.models import Dataset
 from recommender.services.catalogue import datasets
@@ -29,12 +30,13 @@ def import_client_files(
     film_ids = list(dict.fromkeys([*(film.outside_id for film in data.films), *known]))
     for block in data.read_ratings():  # Every row is checked before any is written.
         progress("Checking ratings", block.share_read)
+    filled_columns = {name for name in FACTS if any(getattr(film, name) for film in data.films)}
     turns = Turns()
     for records in batches(data.films, ROWS_A_TURN):
         ids = (record.outside_id for record in records)
         listings = {key: data.listings[key] for key in ids if key in data.listings}
         with turns.take():
-            put_films(name, records, listings)
+            put_films(name, records, listings, given=filled_columns)
     raters: list[str] = []
     changed = outdated = 0
     for block in data.read_ratings():

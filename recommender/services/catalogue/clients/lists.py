@@ -94,6 +94,6 @@ def _films(dataset: Dataset, film_ids: Sequence[int], scores: dict[int, float]) 
     outside_ids = outside_ids_of(dataset, film_ids)
     return [
         {**card, "outside_id": outside_ids[card["id"]], "score": scores.get(card["id"])}
-        for card in cards.cards_in_order(film_ids)
+        for card in cards.cards_in_order(film_ids, dataset.pk)
         if card["id"] in outside_ids
     ]

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from django.db.models import Exists, ManyToOneRel, Model, OuterRef, QuerySet
 
-from recommender.models import Arrival, Dataset, Description, Film, FormerId, Rating, TwinQuestion, User
+from recommender.models import Arrival, Dataset, Film, FilmClaim, FormerId, Rating, TwinQuestion, User
+from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.bulk import RATINGS_PER_TURN
-from recommender.services.catalogue.details.descriptions import IN_A_CATALOGUE
 from recommender.services.errors import Refusal
 from recommender.services.operations import changes, locks
 from recommender.services.operations.turns import Turns, id_batches
 
-_ONLY_ABOUT_FILMS = (Arrival, Description, FormerId, TwinQuestion)
+_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, TwinQuestion)
 
 
 @contextmanager
@@ -31,6 +31,9 @@ def _clear_leftovers() -> None:
             delete_ratings_in_turns(Rating.objects.filter(user__in=pks), turns)
             with turns.take():
                 User.objects.filter(pk__in=pks).delete()
+        for pks in id_batches(Film.objects.loaded().filter(pk__in=dataset.film_sources.values("film"))):
+            with turns.take():
+                claims.keep_listed(pks)
         with turns.take():
             dataset.delete()
     hidden = Film.objects.filter(status=Film.Status.LOADING)
@@ -39,6 +42,7 @@ def _clear_leftovers() -> None:
             films = hidden.filter(pk__in=pks)
             unreferenced(films).delete()
             if films.update(status=Film.Status.LISTED):  # Somebody rated it just as it was being hidden.
+                claims.keep_listed(pks)
                 changes.outdate_catalogue(pks)
                 changes.request_rebuild(urgent=True)
 
@@ -49,7 +53,7 @@ def unreferenced(films: QuerySet[Film], *, ignoring: Collection[type[Model]] = (
         if isinstance(relation, ManyToOneRel) and relation.field.model not in (*ignoring, *_ONLY_ABOUT_FILMS):
             pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
             films = films.filter(~Exists(pointing))
-    return films.exclude(IN_A_CATALOGUE)
+    return films.exclude(claims.IN_A_CATALOGUE)
 
 
 def delete_ratings_in_turns(ratings: QuerySet[Rating], turns: Turns) -> int:

@@ -10,14 +10,14 @@ from django.conf import settings
 from django.db import Error, IntegrityError
 
 from recommender.formats.records import DatasetContents, Listing
-from recommender.models import Dataset, Description
+from recommender.models import Dataset, FilmClaim, Source
+from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.leftovers import sole_import
 from recommender.services.catalogue.datasets.plan import plan_import
 from recommender.services.catalogue.datasets.publication import publish, withdraw
 from recommender.services.catalogue.datasets.sampling import Audiences, keep_a_sample
 from recommender.services.catalogue.datasets.scratch import Progress, StagedRatings
 from recommender.services.catalogue.datasets.writer import write_hidden
-from recommender.services.catalogue.details import descriptions
 from recommender.services.errors import Refusal
 from recommender.services.operations.locks import adding_films
 
@@ -79,6 +79,8 @@ def load_dataset(
         same = Dataset.objects.filter(kind=kind, fingerprint=staged.fingerprint).first()
         if same and kind != Dataset.Kind.CLIENT and _is_whole(same, data, staged):
             result = LoadResult(same, changed=False)
+            # The last run may have been killed before its films had all followed their new claims.
+            claims.refresh_in_turns(same.film_sources.values_list("film", flat=True))
         else:
             try:
                 with adding_films():
@@ -100,9 +102,9 @@ def delete_dataset(*datasets: Dataset) -> None:
     with sole_import() as clear_leftovers:
         withdraw(list(datasets))
         clear_leftovers()
-        described = Description.objects.filter(source=Description.Source.MOVIELENS)
+        described = FilmClaim.objects.filter(source=Source.MOVIELENS)
         in_no_set = described.exclude(film__sources__dataset__kind=Dataset.Kind.MOVIELENS)
-        descriptions.remove_source(Description.Source.MOVIELENS, in_no_set.values_list("film", flat=True))
+        claims.remove_source(Source.MOVIELENS, in_no_set.values_list("film", flat=True))
 
 
 def _save_audiences(
@@ -111,7 +113,7 @@ def _save_audiences(
     progress("Saving audiences", 0)
     pks = dict(dataset.film_sources.values_list("outside_id", "film"))
     film_ids = np.array([pks.get(film.outside_id, 0) for film in data.films], "i8")  # 0 if deleted since.
-    descriptions.set_details(Description.Source.MOVIELENS, audiences.details(film_ids))
+    claims.replace(Source.MOVIELENS, audiences.by_film(film_ids))
 
 
 def _is_whole(dataset: Dataset, data: DatasetContents, staged: StagedRatings) -> bool:
@@ -138,6 +140,7 @@ def _load(
         ) from error
     progress("Publishing", 0)
     publish(dataset, plan, counts)
+    claims.refresh_in_turns(plan.joined.values())
     return LoadResult(
         dataset,
         changed=True,

@@ -8,10 +8,10 @@ from itertools import count
 from recommender.formats.matching.index import FilmIndex, ids_conflict
 from recommender.formats.matching.joins import filled_in, find_twins, join_films
 from recommender.formats.records import DatasetContents, FilmRecord
-from recommender.models import Dataset, Film
-from recommender.services.catalogue import genres
-from recommender.services.catalogue.films import as_records
-from recommender.services.catalogue.identity import same_by_imdb_id
+from recommender.models import Dataset, Film, FilmSource
+from recommender.models.datasets import in_public
+from recommender.services.catalogue.films import as_records, record_from
+from recommender.services.catalogue.identity import private_by_imdb_id, same_by_imdb_id
 
 _LONGEST_NAME = 36  # Leaves room for a number.
 # Another edition keeps most of a set's film ids, and nearly all of those mean what they meant.
@@ -32,12 +32,11 @@ def plan_import(
 ) -> Plan:
     """`same` is a set that was loaded from this very data, and has lost some of it since."""
     if kind == Dataset.Kind.CLIENT:  # A client's ids are the last word on which films are the same.
-        samples = Dataset.objects.filter(ready=True, kind=Dataset.Kind.SAMPLE) if has_ratings else []
-        return Plan(data.name, genres.respelt(data.films), {}, same_by_imdb_id(data.films), list(samples))
+        return Plan(data.name, list(data.films), {}, same_by_imdb_id(data.films), [])
     twins = find_twins(data.films)
-    films = _without_twins(genres.respelt(data.films), twins)
-    known = as_records(Film.objects.loaded())
-    joined = _joined_films(known, films)
+    films = _without_twins(data.films, twins)
+    joined = _joined_films(films)
+    joined |= private_by_imdb_id({film.outside_id: film for film in films if film.outside_id not in joined})
     if same:
         sources = dict(same.film_sources.values_list("outside_id", "film"))
         kept = {film.outside_id: sources[film.outside_id] for film in films if film.outside_id in sources}
@@ -50,7 +49,7 @@ def plan_import(
         is_namesake = re.fullmatch(rf"{re.escape(name)}(-\d+)?", earlier.name)
         # A bare catalogue must never cost a set its ratings.
         if is_namesake and (has_ratings or not earlier.raters.exists()):
-            agreed = _agreed_films(earlier, films, known, joined)
+            agreed = _agreed_films(earlier, films, joined)
             if agreed or kind == Dataset.Kind.SAMPLE:
                 name, replaced, joined = earlier.name, [earlier], joined | agreed
                 break
@@ -61,11 +60,12 @@ def plan_import(
     return Plan(name, films, twins, joined, replaced)
 
 
-def _joined_films(known: list[FilmRecord], films: list[FilmRecord]) -> dict[str, int]:
+def _joined_films(films: list[FilmRecord]) -> dict[str, int]:
     """A film that someone typed in is joined only if it is plainly the same. Otherwise they are asked."""
-    by_hand = Film.objects.filter(is_hand_made=True, sources=None)
+    in_sets = FilmSource.objects.filter(in_public("dataset")).values("film")
+    by_hand = Film.objects.filter(is_hand_made=True).exclude(pk__in=in_sets)
     typed_in = {film.outside_id: film for film in as_records(by_hand)}
-    joins = join_films(known, films)
+    joins = join_films(as_records(Film.objects.public()), films)
     return {
         film.outside_id: int(partner)
         for film in films
@@ -81,17 +81,15 @@ def _without_twins(films: Sequence[FilmRecord], twins: dict[str, str]) -> list[F
     return list(by_id.values())
 
 
-def _agreed_films(
-    earlier: Dataset, films: list[FilmRecord], known: list[FilmRecord], joined: dict[str, int]
-) -> dict[str, int]:
+def _agreed_films(earlier: Dataset, films: list[FilmRecord], joined: dict[str, int]) -> dict[str, int]:
     """The films that keep their ids, if this is another edition of `earlier`. Otherwise none."""
-    sources = dict(earlier.film_sources.values_list("outside_id", "film"))
-    by_pk = {int(film.outside_id): film for film in known}
-    kept = [(film, pk) for film in films if (pk := sources.get(film.outside_id)) in by_pk]
+    rows = earlier.film_sources.values_list("outside_id", "film", "facts")
+    sources = {name: (pk, record_from(name, facts)) for name, pk, facts in rows.iterator()}
+    kept = [(film, *sources[film.outside_id]) for film in films if film.outside_id in sources]
     agreed = {
         film.outside_id: pk
-        for film, pk in kept
-        if joined.get(film.outside_id) == pk or _is_listed_alike(film, by_pk[pk])
+        for film, pk, as_listed in kept
+        if joined.get(film.outside_id) == pk or _is_listed_alike(film, as_listed)
     }
     is_edition = len(kept) >= _SHARE_KEPT * len(sources) and len(agreed) >= _SHARE_AGREEING * len(kept)
     return agreed if is_edition else {}

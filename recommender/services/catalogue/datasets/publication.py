@@ -1,30 +1,36 @@
 """The one transaction that shows a new set, and hides those that are going."""
 
 from collections import Counter
-from dataclasses import replace
+from typing import NamedTuple
 
 from django.db import connection
 from django.db.models import Count, Q
 
-from recommender.formats.matching.joins import filled_in
-from recommender.formats.records import FilmRecord
 from recommender.models import Arrival, Dataset, Event, Film, FilmSource, Rating
-from recommender.services.catalogue import visibility
+from recommender.models.datasets import in_public
+from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.leftovers import unreferenced
 from recommender.services.catalogue.datasets.plan import Plan
-from recommender.services.catalogue.films import as_records, overwrite
 from recommender.services.operations import changes
 from recommender.services.operations.turns import batches
+
+Status = Film.Status
+
+
+class _Leaving(NamedTuple):
+    """The ids of the films that go with some sets, and of those that only private sets then have."""
+
+    deleted: list[int]
+    private: list[int]
 
 
 def publish(dataset: Dataset, plan: Plan, new_counts: dict[int, int]) -> None:
     # The slow reading comes first, to keep the transaction short.
-    counts = _count_ratings(without=plan.replaced) + Counter(new_counts)
-    leaving = _films_leaving_with(plan.replaced, counts)
+    counts = None if dataset.is_private else _count_ratings(without=plan.replaced) + Counter(new_counts)
+    leaving = _films_leaving_with(plan.replaced)
     with changes.catalogue_write():
-        _fill_in_joined_films(plan, dataset)
-        status = Film.Status.PRIVATE if dataset.is_private else Film.Status.LISTED
-        Film.objects.filter(status=Film.Status.LOADING).update(status=status)
+        status = Status.PRIVATE if dataset.is_private else Status.LISTED
+        Film.objects.filter(status=Status.LOADING).update(status=status)
         _hide(plan.replaced, leaving)
         dataset.ready = True
         dataset.save(update_fields=["ready"])
@@ -33,8 +39,9 @@ def publish(dataset: Dataset, plan: Plan, new_counts: dict[int, int]) -> None:
 
 
 def withdraw(datasets: list[Dataset]) -> None:
-    counts = _count_ratings(without=datasets)
-    leaving = _films_leaving_with(datasets, counts)
+    are_private = all(dataset.is_private for dataset in datasets)
+    counts = None if are_private else _count_ratings(without=datasets)
+    leaving = _films_leaving_with(datasets)
     with changes.catalogue_write():
         _hide(datasets, leaving)
         _announce(counts)
@@ -42,71 +49,46 @@ def withdraw(datasets: list[Dataset]) -> None:
 
 def count_films_leaving_with(datasets: list[Dataset]) -> int:
     """How many films deleting these sets would delete."""
-    return len(_films_leaving_with(datasets, _count_ratings(without=datasets)))
+    return len(_films_leaving_with(datasets).deleted)
 
 
 def _count_ratings(*, without: list[Dataset]) -> Counter[int]:
-    """Data sets' ratings of each film. Members' are counted by the next build, which keeps them private."""
-    staying = Dataset.objects.filter(ready=True).exclude(pk__in=[dataset.pk for dataset in without])
-    ratings = Rating.objects.filter(user__dataset__in=list(staying))
+    """Public sets' ratings of each film. Members' are counted by the next build, which keeps them private."""
+    others = Dataset.objects.filter(ready=True).exclude(pk__in=[dataset.pk for dataset in without])
+    ratings = Rating.objects.filter(user__dataset__in=[other for other in others if not other.is_private])
     return Counter(dict(ratings.values_list("film").annotate(Count("pk"))))
 
 
-def _films_leaving_with(datasets: list[Dataset], counts: Counter[int]) -> list[int]:
+def _films_leaving_with(datasets: list[Dataset]) -> _Leaving:
     """Their films that nothing else refers to. A film or a poster that someone added by hand stays too."""
-    theirs = FilmSource.objects.filter(dataset__in=datasets).values("film")
-    others = FilmSource.objects.exclude(dataset__in=datasets).values("film")
-    has_no_public_poster = Q(poster_url="") | Q(status=Film.Status.PRIVATE)
-    films = Film.objects.filter(has_no_public_poster, pk__in=theirs, is_hand_made=False).exclude(
-        pk__in=others
-    )
+    theirs = FilmSource.objects.filter(dataset__in=datasets)
+    others = FilmSource.objects.exclude(dataset__in=datasets)
+    is_shown_by_them = Q(pk__in=theirs.filter(in_public("dataset")).values("film"), poster_url="")
+    is_their_private_one = Q(pk__in=theirs.values("film"), status=Status.PRIVATE)
+    private = others.filter(dataset__ready=True).exclude(in_public("dataset"), is_hidden=False)
+    films = Film.objects.filter(is_shown_by_them | is_their_private_one, is_hand_made=False)
+    films = films.exclude(pk__in=others.exclude(pk__in=private).values("film"))
     pks = unreferenced(films, ignoring=(Rating, Event, FilmSource)).values_list("pk", flat=True)
     rated_by_members = set(Rating.objects.filter(user__dataset=None).values_list("film", flat=True))
-    return [pk for pk in pks if not counts[pk] and pk not in rated_by_members]
+    leaving = set(pks) - rated_by_members
+    kept = leaving.intersection(private.values_list("film", flat=True))
+    return _Leaving(sorted(leaving - kept), sorted(kept))
 
 
-def _hide(datasets: list[Dataset], film_pks: list[int]) -> None:
+def _hide(datasets: list[Dataset], leaving: _Leaving) -> None:
     for dataset in datasets:
         Dataset.objects.filter(pk=dataset.pk).update(ready=False, name=f"removed:{dataset.pk}")
-    for pks in batches(film_pks):
-        Film.objects.filter(pk__in=pks).update(status=Film.Status.LOADING)
+    for pks in batches(leaving.deleted):
+        Film.objects.filter(pk__in=pks).update(status=Status.LOADING)
         changes.outdate_catalogue(pks, is_removal=True)
+    claims.leave_to_private_sets(leaving.private)
 
 
-def _announce(counts: Counter[int]) -> None:
-    visibility.follow_sets(Film.objects.all())
-    stored = Film.objects.order_by("pk").values_list("pk", "rating_count")
-    outdated = [(counts[pk], pk) for pk, count in stored if count != counts[pk]]
-    with connection.cursor() as cursor:
-        cursor.executemany(f"UPDATE {Film._meta.db_table} SET rating_count = %s WHERE id = %s", outdated)
+def _announce(counts: Counter[int] | None) -> None:
+    if counts is not None:
+        stored = Film.objects.order_by("pk").values_list("pk", "rating_count")
+        outdated = [(counts[pk], pk) for pk, count in stored if count != counts[pk]]
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {Film._meta.db_table} SET rating_count = %s WHERE id = %s", outdated)
     changes.outdate_catalogue()
     changes.request_rebuild(urgent=True)
-
-
-def _fill_in_joined_films(plan: Plan, dataset: Dataset) -> None:
-    incoming = {plan.joined[film.outside_id]: film for film in plan.films if film.outside_id in plan.joined}
-    samples = FilmSource.objects.filter(dataset__kind=Dataset.Kind.SAMPLE, dataset__ready=True)
-    from_sample = set(samples.values_list("film", flat=True))
-    # A public catalogue knows a film better than the member who typed it in.
-    proposed = Film.objects.filter(status=Film.Status.PROPOSED).values_list("pk", flat=True)
-    typed_in = set() if dataset.is_private else set(proposed)
-    for pks in batches(sorted(incoming)):
-        changed = {}
-        # Read again, under lock, so that an edit made during the import survives.
-        for known in as_records(Film.objects.filter(pk__in=pks).select_for_update()):
-            pk = int(known.outside_id)
-            if dataset.kind == Dataset.Kind.SAMPLE and _has_ids(known):
-                continue
-            if pk in typed_in or (pk in from_sample and _has_ids(incoming[pk]) and not _has_ids(known)):
-                better = filled_in(
-                    incoming[pk], replace(known, genres=() if incoming[pk].genres else known.genres)
-                )
-            else:
-                better = filled_in(known, incoming[pk])
-            if better != known:
-                changed[pk] = better
-        overwrite(changed)
-
-
-def _has_ids(film: FilmRecord) -> bool:
-    return bool(film.imdb_id or film.tmdb_id)

@@ -1,11 +1,9 @@
 """Keep only some of a large set's raters, and remember what all of them made of each film."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from recommender.formats.details import Details
 from recommender.services.catalogue.datasets.scratch import Progress, StagedRatings
 from recommender.services.errors import Refusal
 
@@ -17,12 +15,12 @@ class Audiences:
     counts: np.ndarray
     stars: np.ndarray
 
-    def details(self, film_ids: np.ndarray) -> Mapping[int, Details]:
+    def by_film(self, film_ids: np.ndarray) -> dict[int, dict[str, float]]:
         """By primary key, which `film_ids` gives for each film. Films that share a key are added up."""
         counts = np.bincount(film_ids, self.counts)
         stars = np.bincount(film_ids, self.stars)
         return {
-            pk: Details(audience=int(counts[pk]), average=round(float(stars[pk] / counts[pk]), 2))
+            pk: {"audience": int(counts[pk]), "average": round(float(stars[pk] / counts[pk]), 2)}
             for pk in np.flatnonzero(counts).tolist()
         }
 

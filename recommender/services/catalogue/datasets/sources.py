@@ -7,11 +7,13 @@ from django.conf import settings
 
 from recommender.formats.datasets.movielens import open_movielens
 from recommender.formats.sample import read_sample, read_sample_details
-from recommender.models import Dataset, Description, User
+from recommender.models import Dataset, FilmClaim, Source, User
+from recommender.models.datasets import in_public
+from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.loader import LoadResult, load_dataset
 from recommender.services.catalogue.datasets.scratch import Progress, StagedRatings
-from recommender.services.catalogue.details import descriptions
 from recommender.services.errors import Refusal
+from recommender.services.operations import changes
 from recommender.sources.grouplens import SET_NAMES, download
 
 
@@ -57,17 +59,21 @@ def update_sample(*, progress: Progress | None = None) -> None:
 
 
 def _has_real_ratings() -> bool:
-    return User.objects.filter(dataset__ready=True).exclude(dataset__kind=Dataset.Kind.SAMPLE).exists()
+    return User.objects.filter(in_public("dataset")).exclude(dataset__kind=Dataset.Kind.SAMPLE).exists()
 
 
+@changes.catalogue_write()
 def _describe_sample(sample: Dataset) -> None:
-    """Store those of the sample's details that are missing or have changed."""
+    """Store the sample's claims that are missing or have changed. They outlast its simulated raters."""
     bundled = read_sample_details()
-    by_film = {
-        pk: bundled[outside_id] for outside_id, pk in sample.film_sources.values_list("outside_id", "film")
-    }
-    stored = dict(Description.objects.filter(source=Description.Source.SAMPLE).values_list("film", "values"))
-    changed = {
-        pk: details for pk, details in by_film.items() if descriptions.values_of(details) != stored.get(pk)
-    }
-    descriptions.set_details(Description.Source.SAMPLE, changed)
+    said = FilmClaim.objects.filter(source=Source.SAMPLE)
+    stored = {key: (film_id, values) for key, film_id, values in said.values_list("key", "film", "values")}
+    changed = []
+    for name, film_id, merges in sample.film_sources.values_list("outside_id", "film", "merges"):
+        key, values = claims.key_for(name), claims.values_of_described(bundled[name])
+        if stored.get(key) != (film_id, values):
+            changed.append(
+                FilmClaim(film_id=film_id, source=Source.SAMPLE, key=key, values=values, merges=merges)
+            )
+    claims.store(changed)
+    claims.refresh([claim.film_id for claim in changed])

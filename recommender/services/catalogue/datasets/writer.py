@@ -5,12 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from django.contrib.auth.hashers import make_password
 
-from recommender.formats.records import DatasetContents, Listing
+from recommender.formats.records import FACTS, DatasetContents, Listing
 from recommender.models import Dataset, Film, FilmSource, Rating, User
+from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.bulk import analyse, insert_ratings
 from recommender.services.catalogue.datasets.plan import Plan
 from recommender.services.catalogue.datasets.scratch import Progress, StagedRatings
-from recommender.services.catalogue.films import from_record
+from recommender.services.catalogue.genres import Spellings
+from recommender.services.catalogue.rulebook import Claim
 from recommender.services.operations.turns import Turns, batches
 
 
@@ -45,16 +47,22 @@ def _write_films(
     progress: Progress,
 ) -> np.ndarray:
     """Returns the primary key for each of `data.films`."""
-    pks = dict(plan.joined)
+    pks, spellings = dict(plan.joined), Spellings()
+    facts = {film.outside_id: claims.values_of(film, FACTS) for film in plan.films}
     for records in batches([film for film in plan.films if film.outside_id not in pks]):
-        films = [from_record(record, status=Film.Status.LOADING) for record in records]
+        said = (Claim(claims.source_of(dataset), facts[record.outside_id]) for record in records)
+        films = [claims.new_film(claim, Film.Status.LOADING, spellings) for claim in said]
         with turns.take():
             Film.objects.bulk_create(films)
         pks.update((record.outside_id, film.pk) for record, film in zip(records, films, strict=True))
         progress("Saving films", len(pks) / len(plan.films))
     pks |= {repeat: pks[first] for repeat, first in plan.twins.items()}
+    merged = FilmSource.objects.filter(dataset__in=plan.replaced, merges__gt=0)
+    merges = {(name, pk): count for name, pk, count in merged.values_list("outside_id", "film", "merges")}
     for pairs in batches(list(pks.items())):
         sources = [_source(dataset, name, pk, listings.get(name, Listing())) for name, pk in pairs]
+        for source, pair in zip(sources, pairs, strict=True):
+            source.facts, source.merges = facts.get(source.outside_id, {}), merges.get(pair, 0)
         with turns.take():
             FilmSource.objects.bulk_create(sources)
     return np.array([pks[film.outside_id] for film in data.films], "i8")

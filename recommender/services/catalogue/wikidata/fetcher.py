@@ -12,9 +12,9 @@ from django.utils import timezone
 from recommender.formats.details import DescribedFilm
 from recommender.formats.matching.index import FilmIndex
 from recommender.formats.records import FilmRecord
-from recommender.models import DeletedFilm, Description, Film, SiteOptions, WikidataJob
+from recommender.models import DeletedFilm, Film, FilmClaim, SiteOptions, Source, WikidataJob
 from recommender.services.catalogue import films
-from recommender.services.catalogue.details.loader import DetailsLoader
+from recommender.services.catalogue.details_loader import DetailsLoader
 from recommender.services.catalogue.wikidata import endpoints, jobs
 from recommender.services.catalogue.wikidata.jobs import Kind
 from recommender.services.catalogue.wikidata.planning import RECENT_YEARS
@@ -30,7 +30,7 @@ _ASK_AGAIN_IN = {jobs.SEARCHED: DAY, jobs.MISSED: WEEK, jobs.MEMBERS: MONTH}
 class Fetcher:
     def __init__(self) -> None:
         self.wikidata = endpoints.in_use()
-        self.loader = DetailsLoader(Description.Source.WIKIDATA)
+        self.loader = DetailsLoader(Source.WIKIDATA)
         self._fewest_sitelinks = SiteOptions.current().fewest_sitelinks
         self._today = timezone.now().date()
 
@@ -143,7 +143,7 @@ def _is_here(record: FilmRecord) -> bool:
 
 def _stored_articles(wanted: Sequence[DescribedFilm]) -> dict[str, Article]:
     item_ids = [film.record.wikidata_id for film in wanted]
-    stored = Description.objects.filter(source=Description.Source.WIKIDATA, film__wikidata_id__in=item_ids)
+    stored = FilmClaim.objects.filter(source=Source.WIKIDATA, film__wikidata_id__in=item_ids)
     return {
         values["wikipedia"]: Article(values.get("summary", ""), values.get("wikipedia_poster", ""))
         for values in stored.values_list("values", flat=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from recommender.formats.history import Entry, ImportFile
 from recommender.models import Connection, Import, Statement
-from recommender.services.catalogue.details.descriptions import key_for
+from recommender.services.catalogue.claims import key_for
 from recommender.services.library import imports
 from recommender.services.library.connections import schedule
 from recommender.services.operations import changes

@@ -11,9 +11,8 @@ from recommender.formats.matching.ids import ids_of
 from recommender.formats.matching.index import BY_ID, SAME_TITLE_AND_YEAR, Match
 from recommender.formats.records import FilmRecord
 from recommender.models import Connection, Film, LibraryItem, User
-from recommender.services.catalogue import additions, films, genres, identity
-from recommender.services.catalogue.details import library_details
-from recommender.services.catalogue.details.descriptions import key_for
+from recommender.services.catalogue import additions, films, genres, identity, library_details
+from recommender.services.catalogue.claims import key_for
 from recommender.services.library.connections import schedule
 from recommender.services.operations import changes, clock
 from recommender.services.operations.turns import Turns, batches

@@ -4,7 +4,7 @@ from django.db.models import Max, Min, Q, QuerySet
 
 from recommender.formats.matching.index import FilmIndex
 from recommender.models import Arrival, Film, ImportRow
-from recommender.services.catalogue import identity, twins
+from recommender.services.catalogue import identity, merges, twins
 from recommender.services.catalogue.films import as_records
 from recommender.services.library.imports.rows import Outcome, record_of
 from recommender.services.operations.turns import Turns, batches
@@ -25,6 +25,7 @@ def reopen_rows(turns: Turns) -> None:
     for some in batches(row_ids):
         with turns.take():
             _improvable_rows().filter(pk__in=some).update(is_due=True)
+    merges.join_by_imdb_id(films)
     twins.ask_about(films)
     for some in batches(list(arrivals)):
         Arrival.objects.filter(pk__in=some).delete()

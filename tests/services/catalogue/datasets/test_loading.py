@@ -5,9 +5,10 @@ import pytest
 
 from recommender.formats.errors import FormatError
 from recommender.models import Change, Dataset, Film, FilmSource, Rating, SiteState, User
-from recommender.services.catalogue import datasets
+from recommender.services.catalogue import datasets, merges
 from recommender.services.catalogue.datasets import leftovers, scratch
 from recommender.services.errors import Refusal
+from tests.support.fixtures import edit_film
 from tests.support.movielens import FILMS, RATINGS, write_set, zip_up
 
 OTHER_FILMS = "1,Alien (1979),Horror\n2,Matrix (Matrice) (1999),Thriller\n3,Up (2009),Animation\n"
@@ -94,7 +95,7 @@ def test_a_killed_import_is_unseen_and_the_next_clears_it(load, monkeypatch):
 
 def test_a_second_set_joins_films_by_what_they_are(load):
     load()
-    Film.objects.update(poster_url="https://example.com/poster.jpg")
+    edit_film(Film.objects.get(title="The Matrix"), poster_url="https://example.com/poster.jpg")
     result = load(films=OTHER_FILMS, links=None)
     assert result.dataset.name == "tiny-2"
     assert ratings_of("tiny-2") == {("7", "Alien", 4.5), ("7", "The Matrix", 3), ("8", "Alien", 0.5)}
@@ -114,6 +115,30 @@ def test_another_edition_replaces_the_raters_and_no_more(load, member):
     assert member.ratings.get() == own
     counts = dict(Film.objects.listed().values_list("title", "rating_count"))
     assert counts == {"The Matrix": 0, "Léon": 0, "Heat": 0, "Up": 1}  # Members count only in a build.
+
+
+def test_no_set_and_no_edition_undoes_staffs_edits_or_merges(load):
+    load()
+    edit_film(Film.objects.get(title="The Matrix"), title="Matrix 1", year=1990, genres=["Western"])
+    merges.merge_films(Film.objects.get(title="Heat"), [Film.objects.get(title="Léon")])
+    load(ratings="7,1,2,1\n")
+    load("other", ratings=None, films='1,"Matrix, The (1999)",Action\n')
+    assert Dataset.objects.count() == 2
+    assert sorted(Film.objects.values_list("title", "year")) == [("Heat", 1995), ("Matrix 1", 1990)]
+    assert Film.objects.get(year=1990).genres == ["Western"]
+
+
+def test_real_data_renames_none_of_the_samples_films_and_adds_no_twin(load, member):
+    datasets.load_sample()
+    named = {"Avengers: Endgame", "La Haine", "The Boy and the Heron"}
+    Rating.objects.bulk_create(
+        Rating(user=member, film=f, stars=4) for f in Film.objects.filter(title__in=named)
+    )
+    films = '1,Avengers: Infinity War - Part II (2019),Action\n2,"Hate (Haine, La) (1995)",Drama\n'
+    links = "movieId,imdbId,tmdbId\n1,4154796,299534\n2,0113247,406\n3,6587046,508883\n"
+    load(films=films + "3,How Do You Live? (2023),Animation\n", links=links)
+    assert sorted(Film.objects.values_list("title", flat=True)) == sorted(named)
+    assert Film.objects.get(title="La Haine").other_titles == ["Hate"]
 
 
 def test_a_bare_catalogue_never_replaces_ratings(load):

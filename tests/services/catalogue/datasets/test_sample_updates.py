@@ -2,7 +2,7 @@ import pytest
 
 from recommender.formats.records import DatasetContents
 from recommender.formats.sample import read_sample
-from recommender.models import Dataset, Description, Film, Rating
+from recommender.models import Dataset, Film, FilmClaim, Rating
 from recommender.services.catalogue import datasets
 
 pytestmark = pytest.mark.django_db
@@ -21,10 +21,10 @@ def test_an_older_sample_is_brought_up_to_date_once(member):
     assert (parasite.directors, parasite.runtime) == (["Bong Joon-ho"], 132)
 
     Film.objects.get(title="Sinners").delete()
-    described = set(Description.objects.values_list("pk", flat=True))
+    described = set(FilmClaim.objects.values_list("pk", flat=True))
     datasets.update_sample()
     assert not Film.objects.filter(title="Sinners").exists()
-    assert set(Description.objects.values_list("pk", flat=True)) == described
+    assert set(FilmClaim.objects.values_list("pk", flat=True)) == described
 
 
 def test_a_site_without_the_sample_is_not_given_it():

@@ -15,7 +15,7 @@ from recommender.services.library import imports
 from recommender.services.operations import status
 from recommender.services.operations.sweep import due_tasks
 from tests.support.catalogue_updates import RECENT, TODAY, age_everything, titles, update
-from tests.support.fixtures import import_text, stars_of
+from tests.support.fixtures import add_films, import_text, stars_of
 from tests.support.wikimedia import item_called, release
 
 
@@ -186,7 +186,7 @@ def test_a_search_that_misses_is_looked_up(following, films, signed_in, monkeypa
 
 
 def test_a_film_that_staff_deleted_stays_away(wikimedia):
-    Film.objects.create(title="Matrix", year=1999, imdb_id="tt0133093")
+    add_films(("Matrix", 1999, (), (), "tt0133093"))
     film_deletion.delete_in_turns(Film.objects.all())
     update()
     assert titles() == {"Last Month"}

@@ -5,7 +5,7 @@ import pytest
 from django.core import serializers
 from django.utils import timezone
 
-from recommender.models import Connection, Description, Film, LibraryItem, SignOut, SiteOptions
+from recommender.models import Connection, Film, FilmClaim, LibraryItem, SignOut, SiteOptions
 from recommender.services.accounts import members, preferences
 from recommender.services.library import connections
 from recommender.services.library.connections import credentials
@@ -118,7 +118,7 @@ def test_everything_of_a_link_goes_with_it(ada, jellyfin, how):
         assert not ada.film_requests.exists()
     work()
     assert [
-        model for model in (Connection, LibraryItem, Film, Description, SignOut) if model.objects.exists()
+        model for model in (Connection, LibraryItem, Film, FilmClaim, SignOut) if model.objects.exists()
     ] == []
     assert bool(jellyfin.tokens) == (how == "turn off")  # An address that staff took away is not called.
 

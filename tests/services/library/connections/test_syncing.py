@@ -8,7 +8,6 @@ from django.utils import timezone
 from recommender.engine.lists.filters import Filters
 from recommender.formats.details import Details
 from recommender.models import Connection, Film, ImportRow, User
-from recommender.services.catalogue.details import descriptions
 from recommender.services.catalogue.merges import merge_films
 from recommender.services.library import connections, imports, marks, ratings
 from recommender.services.operations import changes
@@ -25,7 +24,7 @@ from tests.support.connections import (
     work,
     work_later,
 )
-from tests.support.fixtures import add_films, make_member, stars_of, titles
+from tests.support.fixtures import add_films, make_member, set_details, stars_of, titles
 
 LAST_WEEK = timezone.now() - timedelta(days=7)
 OWNED = ["Horror A", "Horror B", "Horror C", "Horror D"]
@@ -137,7 +136,7 @@ def test_an_added_film_is_recommended_to_its_owner_and_leaves_with_its_last_copy
 
 def test_the_strictest_copy_gives_the_age_and_other_sources_the_runtime(ada, jellyfin):
     alien, heat, twin = add_films(("Alien", 1979), ("Heat", 1995), ("Heat again", 1995))
-    descriptions.set_details("file", {alien.pk: Details(runtime=117, age=12)})
+    set_details("file", {alien.pk: Details(runtime=117, age=12)})
     jellyfin.add_film("Alien", 1979, rating="PG-13", minutes=99)
     strict = jellyfin.add_film("Alien", 1979, rating="R", minutes=99)
     jellyfin.add_film("Heat", 1995, rating="G", minutes=170)

@@ -1,1 +1,0 @@
-"""Films' details: what each source says, and adding the films that a source brings."""
