@@ -24,6 +24,7 @@ class Deployment(MigratedSite):
     def check_it_catches_up(self):
         def is_up_to_date():
             self.sql("UPDATE recommender_modelbuild SET is_routine = false")  # Spares minutes of rest.
+            self.sql("UPDATE recommender_change SET made_at = now() - interval '30 s'")  # And the quiet wait.
             ((changes, build, built, ratings),) = self.sql(
                 "SELECT (SELECT count(*) FROM recommender_change), b.id, b.ratings,"
                 " (SELECT count(*) FROM recommender_rating)"

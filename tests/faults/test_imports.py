@@ -1,17 +1,16 @@
-import shutil
-
 from tests.faults.traffic import Traffic
+from tests.support.movielens import write_set, zip_up
 
 
-def test_the_worker_is_killed_in_mid_import(deployment, latest_small, tmp_path):
-    archive = shutil.make_archive(tmp_path / "ml-latest-small", "zip", latest_small)
+def test_the_worker_is_killed_in_mid_import(deployment, tmp_path):
+    archive = zip_up(write_set(tmp_path / "three-films"), tmp_path / "three-films.zip")
     with Traffic(deployment.people) as traffic:
         with deployment.connect() as blocker, blocker.transaction():  # Holds both imports half-way.
             blocker.execute("LOCK recommender_filmsource, recommender_importrow_candidates IN EXCLUSIVE MODE")
             deployment.python(
                 "from recommender.services.catalogue import datasets;"
                 "from recommender.services.library import imports;"
-                f"datasets.receive_upload('ml-latest-small.zip', [open({archive!r}, 'rb').read()]);"
+                f"datasets.receive_upload('three-films.zip', [open({archive!r}, 'rb').read()]);"
                 "rows = b'Title,Rating\\nFargo,4.5\\nSabrina,4';"  # There are two Sabrinas to choose from.
                 "imports.start(User.objects.create(username='di'), rows, 'mine.csv')"
             )
@@ -28,7 +27,7 @@ def test_the_worker_is_killed_in_mid_import(deployment, latest_small, tmp_path):
     traffic.check_nothing_was_lost()
     assert deployment.sql("SELECT name FROM recommender_dataset ORDER BY id") == [
         ("ml-100k",),
-        ("ml-latest-small",),
+        ("three-films",),
     ]
     assert deployment.sql("SELECT count(*) FROM recommender_importrow WHERE outcome = 'imported'") == [(1,)]
     deployment.check_it_catches_up()
@@ -38,7 +37,7 @@ def test_twenty_members_write_to_sqlite_during_an_import_and_a_rebuild(site, rea
     site.demo("--data", real_data / "ml-100k")
     members = site.members(*(f"member{n}" for n in range(20)))
     first = members[0].recommendations()["model_version"]
-    with Traffic(members, pause=1) as traffic:
+    with Traffic(members) as traffic:
         site.run("import_movielens", latest_small)
         site.wait_until(lambda: members[0].recommendations()["model_version"] > first, "a new build")
     assert traffic.statuses == {200}

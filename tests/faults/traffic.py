@@ -7,12 +7,15 @@ from threading import Event
 
 from devtools.processes import wait_until
 
+# Between one member's rounds. Brisk traffic would take most of a core from whatever else a test waits for.
+USUAL_PAUSE, BRISK_PAUSE = 1, 0.2
+
 
 class Traffic:
     """`replies` holds (status, seconds) for each call, with a status of 0 if the server was not there."""
 
-    def __init__(self, members, pause=0.2):
-        self.members, self.pause = members, pause
+    def __init__(self, members):
+        self.members, self.pause = members, USUAL_PAUSE
         self.replies = []
         self.acknowledged = [{} for _ in members]
         self.stopping = Event()
@@ -32,10 +35,12 @@ class Traffic:
             run.result()
 
     def let_pass(self, calls):
-        goal = len(self.replies) + calls
+        """Go briskly until this many more calls have been made."""
+        goal, self.pause = len(self.replies) + calls, BRISK_PAUSE
         wait_until(
             lambda: len(self.replies) >= goal or any(run.done() for run in self.runs), "calls", timeout=120
         )
+        self.pause = USUAL_PAUSE
 
     def run(self, member, acknowledged):
         while not self.stopping.wait(self.pause):
