@@ -93,6 +93,8 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
         obj.save(update_fields=form.changed_data if change else None)  # Members' own saves take no turn.
         if not obj.is_active:
             groups.leave_all(obj)
+        if "age_limit" in form.changed_data:
+            members.apply_age_limit(obj)
         if any(getattr(obj, rank) for rank in RANKS if rank in form.changed_data):
             vars(obj)["needs_link"] = promotions.secure(obj, keep_email="email" in form.changed_data)
         if not change or "email" in form.changed_data:

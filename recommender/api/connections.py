@@ -22,7 +22,7 @@ class MyConnections(APIView):
     @extend_schema(responses=ConnectionSerializer(many=True))
     def get(self, request: Request) -> Response:
         """The caller's link to the media server, and the diary that they follow."""
-        own = member(request).connections.defer("taken").order_by("service")
+        own = member(request).connections.order_by("service")
         return Response([ConnectionSerializer(connection).data for connection in own])
 
 

@@ -28,7 +28,9 @@ class LinkSerializer(serializers.Serializer[None]):
 class GroupSerializer(serializers.Serializer[Group]):
     id = serializers.IntegerField()
     name = serializers.CharField()
-    host = serializers.CharField(allow_null=True, help_text="Who can invite and remove people.")
+    host = serializers.CharField(
+        allow_null=True, help_text="Who can invite and remove people. Null if all have age limits."
+    )
     members = serializers.SerializerMethodField()
     sharers = serializers.SerializerMethodField(help_text="Those who allow films that they have seen.")
     link = serializers.SerializerMethodField(help_text="For the host, until it is revoked.")
@@ -68,7 +70,7 @@ class MyGroups(generics.ListAPIView[Group]):
 
     @extend_schema(request=NewGroupSerializer, responses={201: GroupSerializer})
     def post(self, request: Request) -> Response:
-        """Start a group."""
+        """Start a group, which an account with an age limit cannot."""
         group = groups.start_group(member(request), **checked(NewGroupSerializer, request.data))
         return _group_response(request, group, 201)
 

@@ -1,6 +1,7 @@
 """A browser's visit to the OpenID Connect provider. Authlib does discovery, PKCE, state and nonce."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +12,7 @@ from authlib.integrations.django_client import DjangoIntegration, DjangoOAuth2Ap
 from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
+from joserfc import jws
 
 from recommender.http import provider_calls
 from recommender.http.address import client_address
@@ -60,6 +62,15 @@ class Answer:
             with suppress(provider_calls.ProviderFault):
                 return claims | provider_calls.call(lambda: self.client.userinfo(token=self.token))
         return claims
+
+
+class _Client(DjangoOAuth2App):
+    def parse_id_token(self, token: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Authlib checks only against published keys, and does not say so when it refuses."""
+        header = jws.extract_compact(token["id_token"].encode()).headers()
+        if header["alg"] in ("HS256", "HS384", "HS512"):
+            raise provider_calls.SignedWithSecret(header["alg"])
+        return super().parse_id_token(token, *args, **kwargs)
 
 
 def begin(request: HttpRequest, visit: Visit) -> str:
@@ -134,7 +145,7 @@ def is_confirmed(request: HttpRequest) -> bool:
 def _new_client() -> DjangoOAuth2App:
     """Nothing is cached, so new keys work at once, and nobody is sent to a provider that is down."""
     assert settings.OIDC
-    return DjangoOAuth2App(
+    return _Client(
         DjangoIntegration("provider"),
         client_id=settings.OIDC.client_id,
         client_secret=settings.OIDC.client_secret,

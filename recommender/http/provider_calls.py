@@ -41,6 +41,10 @@ class NoIDToken(Exception):
     """The provider answered as plain OAuth does, without saying who signed in."""
 
 
+class SignedWithSecret(Exception):
+    """The ID token is signed with the client secret, by the algorithm named, and not with a published key."""
+
+
 def call(work: Callable[[], Result]) -> Result:
     """Run it on another thread, since a socket's time-out starts again with each byte that trickles in."""
     if not _places.acquire(blocking=False):  # Waiting for a place would hold a thread too.
@@ -50,17 +54,19 @@ def call(work: Callable[[], Result]) -> Result:
     try:
         return job.result(MOST_SECONDS)
     except Exception as error:  # A malformed answer can fail anywhere in the library.
-        raise _fault(_cause_of(error)) from None
+        raise _fault(error) from None
 
 
 def note_success() -> None:
     notices.note(Notice.Kind.PROVIDER)
 
 
-def _fault(cause: str) -> ProviderFault:
+def _fault(error: Exception) -> ProviderFault:
+    cause = _cause_of(error)
     log.warning("Signing in through the provider failed. %s", cause)
     notices.note(Notice.Kind.PROVIDER, cause)
-    return ProviderFault(f"{provider_name()} could not sign you in. {cause} Try again in a moment.")
+    advice = "" if isinstance(error, SignedWithSecret) else " Try again in a moment."
+    return ProviderFault(f"{provider_name()} could not sign you in. {cause}{advice}")
 
 
 def _cause_of(error: Exception) -> str:
@@ -77,6 +83,12 @@ def _cause_of(error: Exception) -> str:
             return "It calls itself by another address than the issuer that this site was given."
         case NoIDToken():
             return "It sent no ID token, perhaps because this site may not use the scope “openid”."
+        case SignedWithSecret():
+            return (
+                f"It signs its ID tokens with the client secret ({error}), and this site needs a published "
+                "key, such as RS256. Staff should change that at the provider: in Authentik, edit this "
+                "site’s provider and choose a “Signing Key”."
+            )
         case errors.InvalidIDTokenError() | JoseError():
             return "Its ID token has a wrong signature, issuer, audience, nonce or time."
         case AuthlibBaseError(error="invalid_client"):

@@ -9,7 +9,7 @@ from recommender.models.access import (
 )
 from recommender.models.builds import BuildChunk, CatalogueChange, Change, ModelBuild, SiteState
 from recommender.models.claims import FilmClaim, Source
-from recommender.models.connections import Connection, FilmRequest, LibraryItem, SignOut
+from recommender.models.connections import Connection, FilmRequest, LibraryItem, SignOut, SyncRecord
 from recommender.models.datasets import Dataset, FilmSource
 from recommender.models.events import Event, EventLoad
 from recommender.models.films import Film, FormerId

@@ -35,11 +35,10 @@ class Connection(models.Model):
     synced_at = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0, help_text="In a row.")
     problem = models.TextField(blank=True)
-    taken = models.JSONField(default=dict, help_text="The stars, by digest, of each entry that was imported.")
 
     keeps_playlist = models.BooleanField(default=False)
-    playlist_id = models.CharField(max_length=100, blank=True)
     playlist_at = models.DateTimeField(null=True, help_text="When it was last filled, or that was tried.")
+    playlist_catalogue = models.CharField(max_length=16, blank=True, help_text="The catalogue's stamp then.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "service"], name="one_connection_per_service")]
@@ -49,6 +48,28 @@ class Connection(models.Model):
         if self.state == self.State.LINKED:
             return self.is_running or self.due_at <= timezone.now()
         return self.state == self.State.LINKING
+
+
+class SyncRecord(models.Model):
+    """What has been done for a member with one outside account. It outlasts the link, for the next one."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    service = models.CharField(max_length=10, choices=Connection.Service)
+    account = models.CharField(max_length=300, help_text="Its id, or else its name.")
+    taken = models.JSONField(default=dict, help_text="The stars, by digest, of each entry that was imported.")
+    playlist_id = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["user", "service", "account"], name="one_record_per_account")
+        ]
+
+    @classmethod
+    def of(cls, connection: Connection) -> "SyncRecord":
+        """The stored one, or else a new one that is not saved yet."""
+        account = connection.account_id or connection.account_name
+        whose = {"user_id": connection.user_id, "service": connection.service, "account": account}
+        return cls.objects.filter(**whose).first() or cls(**whose)
 
 
 class SignOut(models.Model):
@@ -66,6 +87,7 @@ class LibraryItem(models.Model):
 
     user = models.ForeignKey(User, models.CASCADE, related_name="library", db_index=False)
     item_id = models.CharField(max_length=100)
+    name = models.TextField(blank=True, help_text="Its title and year on the server.")
     key = models.CharField(max_length=32, help_text="A digest of what the server calls the film.")
     film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="library_items")
     matched_at = models.DateTimeField(default=timezone.now)

@@ -23,6 +23,10 @@ class BadKey(ServiceError):
     """Seerr does not accept the site's API key, which only staff can put right."""
 
 
+class RequestFailed(ServiceError):
+    """Seerr is up, and failed on this one request."""
+
+
 class Seerr:
     def __init__(self, address: str, key: str) -> None:
         self._service = Service("Seerr", address)
@@ -39,15 +43,18 @@ class Seerr:
     def request_film(self, tmdb_id: int, *, as_user: int) -> None:
         """Ask for a film with the user's own quota and permissions. Asking twice does no harm."""
         headers = {"X-API-Key": self._key, "X-API-User": f"{as_user:d}"}
-        body = {"mediaType": "movie", "mediaId": tmdb_id}
+        # Seerr looks for an earlier request with the same `is4k`, and finds none if that is left out.
+        body = {"mediaType": "movie", "mediaId": tmdb_id, "is4k": False}
         reply = self._service.call_api("POST", "/api/v1/request", headers, body=body)
         if reply.status in (401, 403):
             raise self._refusal(reply)
+        if reply.status == 500:
+            raise _failure(reply)
         if reply.status != 409:
             reply.fields()
 
     def _refusal(self, reply: Reply) -> Refused:
-        reason = as_text(reply.any_fields().get("message")).lower()
+        reason = _reason_in(reply)
         for word, message in _REFUSALS.items():
             if word in reason:
                 return Refused(message)
@@ -75,3 +82,15 @@ class Seerr:
         if reply.status in (401, 403):
             raise BadKey("Seerr does not accept this site's API key, so staff should check it.")
         return reply.fields()
+
+
+def _failure(reply: Reply) -> ServiceError:
+    """Seerr looks each film up at TMDB, and passes on whatever went wrong there as a 500."""
+    reason = _reason_in(reply)
+    if "[tmdb]" in reason and "404" in reason:
+        return Refused("Seerr cannot take that film, because TMDB no longer lists it.")
+    return RequestFailed("Seerr answered this request with an error (500).")
+
+
+def _reason_in(reply: Reply) -> str:
+    return as_text(reply.any_fields().get("message")).lower()

@@ -1,22 +1,26 @@
 """A member's connections to outside services, and their requests for films."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import film_for, member
 from recommender.models import Connection, FilmRequest
 from recommender.services.errors import Refusal
 from recommender.services.library import connections
-from recommender.services.library.connections import playlists
+from recommender.services.library.connections import libraries, playlists, servers
 from recommender.sources.media_servers import MEDIA_SERVERS
 from recommender.web.actions import action
 from recommender.web.context import site_options
+from recommender.web.questions import asked_first
 
 REQUESTS_SHOWN = 30
+UNIDENTIFIED_SHOWN = 20
 UNKNOWN_BUTTON = "That did not go through. Reload the page and try again."
 
 Service = Connection.Service
@@ -26,7 +30,9 @@ Service = Connection.Service
 @login_required
 def overview(request: HttpRequest) -> HttpResponse:
     user, options = member(request), site_options(request)
-    own = {connection.service: connection for connection in user.connections.defer("taken")}
+    own = {connection.service: connection for connection in user.connections.all()}
+    requests = list(connections.requests_of(user)[:REQUESTS_SHOWN])
+    waiting = [asked for asked in requests if asked.state == FilmRequest.State.WAITING]
     context = {
         "server_name": options.media_server_name,
         "how_to_approve": MEDIA_SERVERS[options.media_server].how_to_approve,
@@ -37,11 +43,35 @@ def overview(request: HttpRequest) -> HttpResponse:
             unmatched=Count("pk", filter=Q(film=None)),
         ),
         "playlist_length": playlists.LENGTH,
-        "requests": connections.requests_of(user)[:REQUESTS_SHOWN],
+        "requests": requests,
+        "has_waiting_request": bool(waiting),
+        "is_sending": any(not asked.problem for asked in waiting),
     }
-    return render(request, "account/connections.html", context)
+    return render(request, "account/connections.html", context | _unidentified(request))
 
 
+def _unidentified(request: HttpRequest) -> dict[str, object]:
+    """The library's items that have no film here, each with its page on the server."""
+    items = libraries.unidentified(member(request)).values_list("name", "item_id")
+    names = list(items if "unidentified" in request.GET else items[: UNIDENTIFIED_SHOWN + 1])
+    has_more = "unidentified" not in request.GET and len(names) > UNIDENTIFIED_SHOWN
+    server = servers.public_server(site_options(request))
+    shown = names[:UNIDENTIFIED_SHOWN] if has_more else names
+    return {
+        "unidentified": [(name, server.play_url(item_id)) for name, item_id in shown],
+        "has_more_unidentified": has_more,
+    }
+
+
+def _ask_to_unlink(request: HttpRequest, service: str, template: str) -> HttpResponse:
+    connection = member(request).connections.filter(service=service).first()
+    if connection is None:
+        return redirect("connections")
+    context = {"connection": connection, "server_name": site_options(request).media_server_name}
+    return render(request, template, context)
+
+
+@asked_first(partial(_ask_to_unlink, service=Service.MEDIA_SERVER, template="connections/unlink.html"))
 @action
 def change_link(request: HttpRequest) -> None:
     user = member(request)
@@ -61,6 +91,7 @@ def change_link(request: HttpRequest) -> None:
             raise Refusal(UNKNOWN_BUTTON)
 
 
+@asked_first(partial(_ask_to_unlink, service=Service.LETTERBOXD, template="connections/unfollow.html"))
 @action
 def change_diary(request: HttpRequest) -> None:
     user = member(request)

@@ -16,6 +16,7 @@ from recommender.services.recommending.together import Audience
 from recommender.web import tiles
 from recommender.web.actions import action
 from recommender.web.filters import FilterForm
+from recommender.web.questions import asked_first
 
 
 class GroupForm(forms.Form):
@@ -88,6 +89,16 @@ def set_link(request: HttpRequest, group_id: int) -> None:
     groups.set_link(member(request), own_group(request, group_id), is_open="renew" in request.POST)
 
 
+def _ask_to_remove(request: HttpRequest, group_id: int) -> HttpResponse:
+    group, host = own_group(request, group_id), member(request)
+    others = {user.username: user for user in group.members.all() if user != host}
+    leaver = others.get(request.GET.get("member", ""))
+    if leaver is None or group.host != host:
+        return redirect("group", group.pk)
+    return render(request, "together/remove.html", {"group": group, "leaver": leaver})
+
+
+@asked_first(_ask_to_remove)
 @action
 def remove_member(request: HttpRequest, group_id: int) -> None:
     group = own_group(request, group_id)
@@ -99,6 +110,11 @@ def remove_member(request: HttpRequest, group_id: int) -> None:
     messages.success(request, f"{removed} is no longer in the group.{about_link}")
 
 
+def _ask_to_leave(request: HttpRequest, group_id: int) -> HttpResponse:
+    return render(request, "together/leave.html", {"group": own_group(request, group_id)})
+
+
+@asked_first(_ask_to_leave)
 @action
 def leave(request: HttpRequest, group_id: int) -> HttpResponse:
     groups.leave(member(request), own_group(request, group_id))

@@ -95,17 +95,40 @@ def test_every_page_is_read_and_only_playable_films_are_kept(jellyfin, server, a
     jellyfin.add_film("Hidden", 2000, only_for="ben")
     items = [jellyfin.add_film("Twin", 2000) for _ in range(3)]
     assert [film.item_id for film in server.films(account)] == items
-    jellyfin.fault = "partial"
-    with pytest.raises(ServiceError, match="did not list all"):
+
+
+@pytest.mark.parametrize(("blocked", "uncounted"), [([0], 0), ([2, 3], 0), ([6], 0), ([], 5), ([1], 3)])
+def test_a_lasting_gap_between_the_total_and_the_items_loses_no_film(
+    jellyfin, server, account, monkeypatch, blocked, uncounted
+):
+    monkeypatch.setattr(jellyfin_client, "FILMS_A_PAGE", 2)
+    items = [jellyfin.add_film(f"Film {number}", 2000) for number in range(7)]
+    jellyfin.blocked, jellyfin.uncounted = {items[place] for place in blocked}, uncounted
+    shown = [item for item in items if item not in jellyfin.blocked]
+    assert [film.item_id for film in server.films(account)] == shown
+
+
+def test_a_film_that_goes_between_two_pages_does_not_hide_another(jellyfin, server, account, monkeypatch):
+    monkeypatch.setattr(jellyfin_client, "FILMS_A_PAGE", 2)
+    items = [jellyfin.add_film(f"Film {number}", 2000) for number in range(5)]
+    answer = jellyfin.answer
+
+    def answer_and_remove(call):
+        reply = answer(call)
+        jellyfin.items.pop(items[0], None)
+        return reply
+
+    monkeypatch.setattr(jellyfin, "answer", answer_and_remove)
+    with pytest.raises(ServiceError, match="changed while"):
         server.films(account)
+    assert [film.item_id for film in server.films(account)] == items[1:]
 
 
 @pytest.mark.parametrize(
     ("page", "message"),
     [
-        ({"Items": [{"Id": ITEM}], "TotalRecordCount": 2}, "did not list all"),
-        ({"Items": [None, {"Id": "../x"}], "TotalRecordCount": 2}, "did not list all"),
-        ({"Items": None, "TotalRecordCount": 1}, "did not list all"),
+        ({"Items": [None, {"Id": "../x"}], "TotalRecordCount": 2}, "could not be read"),
+        ({"Items": None, "TotalRecordCount": 1}, "could not be read"),
         ({"Items": [], "TotalRecordCount": "0"}, "could not be read"),
         ({"Items": [], "TotalRecordCount": 50_001}, "more than 50,000"),
         (b'{"Items": [', "could not be read"),

@@ -34,6 +34,10 @@ class Jellyfin(StandIn):
     def __init__(self, spec):
         super().__init__(spec)
         self.has_quick_connect = True
+        self.blocked = (
+            set()
+        )  # Items that are counted and take a place in a page, and are then dropped from it.
+        self.uncounted = 0  # How far the total falls short.
         self.users = {}  # Name: id.
         self.tokens = {}  # Token: user's name.
         self.playlists = {}  # Id: Playlist.
@@ -144,12 +148,10 @@ class Jellyfin(StandIn):
         assert query["recursive"] == "true", "without it, only the libraries' folders are listed"
         items = [] if self.fault == "empty" else self._visible(user, self.items)
         total = len(items)
-        if self.fault == "partial":
-            items = items[: total // 2]
         start = int(query.get("startIndex", 0))
         page = items[start:][: int(query.get("limit", total))]
-        described = [self._described(user, item, query) for item in page]
-        return 200, {"Items": described, "TotalRecordCount": total, "StartIndex": start}
+        described = [self._described(user, item, query) for item in page if item not in self.blocked]
+        return 200, {"Items": described, "TotalRecordCount": total - self.uncounted, "StartIndex": start}
 
     def _create_playlist(self, user, body):
         playlist_id = token_hex(16)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tests.support.stand_in import StandIn
 
 ADMINISTRATOR = 1
+NOT_AT_TMDB = "Request failed with status code 404"
 DAY = "2025-01-01T00:00:00.000Z"
 
 
@@ -26,6 +27,7 @@ class Seerr(StandIn):
         self.quotas = {}  # A user's id: how many films they may request in all.
         self.forbidden = set()  # Users who lack the permission.
         self.blocklist = set()  # TMDB ids.
+        self.tmdb_errors = {}  # A TMDB id: what goes wrong when Seerr looks it up.
         self.add_user(None)
 
     def add_user(self, jellyfin_user_id, *, quota=None, may_request=True):
@@ -53,7 +55,7 @@ class Seerr(StandIn):
                 return self._list_users(int(call.query.get("take", 10)), int(call.query.get("skip", 0)))
             case "POST", "/request":
                 assert call.body["mediaType"] == "movie"
-                return self._request(user, call.body["mediaId"])
+                return self._request(user, call.body["mediaId"], call.body.get("is4k"))
         raise NotImplementedError(call.path)
 
     def _list_users(self, take, skip):
@@ -63,15 +65,18 @@ class Seerr(StandIn):
             users = users[: len(users) // 2]
         return 200, {"pageInfo": info, "results": users[skip : skip + take]}
 
-    def _request(self, user, tmdb_id):
+    def _request(self, user, tmdb_id, is_4k):
         quota = self.quotas.get(user)
         if user in self.forbidden:
             return 403, {"message": "You do not have permission to make movie requests."}
         if quota is not None and sum(request.user == user for request in self.requests) >= quota:
             return 403, {"message": "Movie Quota exceeded."}
+        if tmdb_id in self.tmdb_errors:
+            return 500, {"message": f"[TMDB] Failed to fetch movie details: {self.tmdb_errors[tmdb_id]}"}
         if tmdb_id in self.blocklist:
             return 403, {"message": "This media is blocklisted."}
-        if any(request.tmdb_id == tmdb_id for request in self.requests):
+        # Its query is `is4k = :is4k`, which no row meets if that was left out.
+        if is_4k is False and any(request.tmdb_id == tmdb_id for request in self.requests):
             return 409, {"message": "Request for this media already exists."}
         self.requests.append(Request(user, tmdb_id))
         status = 2 if user == ADMINISTRATOR else 1  # Approved, or waiting for approval.

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 import requests
 from joserfc import jwt
-from joserfc.jwk import KeySet, RSAKey
+from joserfc.jwk import KeySet, OctKey, RSAKey
 
 from recommender.services.accounts import provider_links
 
@@ -53,13 +53,13 @@ def key():
     return RSAKey.generate_key(auto_kid=True)
 
 
-def signed_again(key, **changes):
+def signed_again(key, algorithm="RS256", **changes):
     """An edit that changes the claims in the provider's ID token, and signs it with this key."""
 
     def edit(reply):
         payload = reply["id_token"].split(".")[1]
         claims = json.loads(urlsafe_b64decode(payload + "==")) | changes
-        return reply | {"id_token": jwt.encode({"alg": "RS256", "kid": key.kid}, claims, key)}
+        return reply | {"id_token": jwt.encode({"alg": algorithm, "kid": key.kid}, claims, key)}
 
     return edit
 
@@ -127,3 +127,18 @@ def test_an_empty_answer_signs_nobody_in_and_unlinks_nobody(client, sign_in, wir
     assert sign_in().status_code == 503
     assert not is_signed_in(client)
     assert provider_links.is_linked(ada)
+
+
+@pytest.mark.parametrize("offered", [["HS256"], ["RS256", "HS256"]])
+def test_a_token_signed_with_the_secret_names_the_setting_to_change(client, sign_in, wire, settings, offered):
+    """Authentik with no signing key offers only HS256, and publishes an object with no keys."""
+    secret = OctKey.import_key(settings.OIDC.client_secret, {"kid": "secret"})
+    wire.edits = {
+        DISCOVERY: lambda reply: reply | {"id_token_signing_alg_values_supported": offered},
+        TOKEN: signed_again(secret, "HS256"),
+        "/jwks": lambda keys: {},
+    }
+    page = sign_in().text
+    assert "(HS256)" in page
+    assert "choose a “Signing Key”" in page
+    assert not is_signed_in(client)

@@ -24,6 +24,8 @@ def companions_of(user: User) -> QuerySet[User]:
 
 @transaction.atomic
 def start_group(host: User, name: str = "") -> Group:
+    if host.age_limit is not None:
+        raise Refusal("An account with an age limit cannot host a group. Ask someone else to start one.")
     _check_room_for_another(host)
     group = Group.objects.create(name=name or "Film night", host=host, link=new_secret())
     group.members.add(host)
@@ -83,22 +85,37 @@ def remove_member(host: User, group: Group, username: str) -> User:
 
 @transaction.atomic
 def leave(user: User, group: Group) -> None:
-    """Take the user out. If they were the host, the link ends and the earliest member takes over."""
+    """Take the user out. A group goes with its last member."""
     current = Group.objects.select_for_update().filter(pk=group.pk).first()
     if current is None:
         return
     current.members.remove(user)
     current.sharers.remove(user)
-    longest = Group.members.through.objects.filter(group=current, user__is_active=True).order_by("pk").first()
-    if longest is None:
+    if current.members.filter(is_active=True).exists():
+        _settle_host(current)
+    else:
         current.delete()
-    elif current.host_id == user.pk:
-        Group.objects.filter(pk=group.pk).update(host=longest.user_id, link="")
 
 
 def leave_all(user: User) -> None:
     for group in user.watch_groups.order_by("pk"):
         leave(user, group)
+
+
+@transaction.atomic
+def review_hosts(user: User) -> None:
+    """For when a member's age limit has changed, and with it whether they may be a host."""
+    theirs = Group.objects.filter(pk__in=user.watch_groups.values("pk"))
+    for group in theirs.select_for_update().order_by("pk"):
+        _settle_host(group)
+
+
+def _settle_host(group: Group) -> None:
+    """If the host is gone or has an age limit, the link ends and the earliest without one takes over."""
+    places = Group.members.through.objects.filter(group=group, user__is_active=True, user__age_limit=None)
+    able = list(places.order_by("pk").values_list("user", flat=True))
+    if group.host_id not in able:
+        Group.objects.filter(pk=group.pk).update(host=next(iter(able), None), link="")
 
 
 def _check_room_for_another(user: User) -> None:

@@ -100,6 +100,13 @@ def choose_algorithm(user: User, algorithm: str) -> None:
         raise Refusal(f"Choose one of {', '.join(ALGORITHMS)}.", field="algorithm")
     user.algorithm = algorithm
     user.save(update_fields=["algorithm"])
+    connections.refill_playlist(user)
+
+
+def apply_age_limit(user: User) -> None:
+    """Bring their groups and their playlist into line with a limit that was just set, changed or lifted."""
+    groups.review_hosts(user)
+    connections.refill_playlist(user)
 
 
 def reset_path(user: User, *, by_plain_staff: bool = False) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from recommender.models import LibraryItem, User
 from recommender.services.errors import Refusal
+from recommender.services.library import connections
 from recommender.services.recommending.filter_names import as_spelt_here
 
 
@@ -27,6 +28,7 @@ def set_preferences(
     for name, value in changed.items():
         setattr(user, name, value)
     user.save(update_fields=changed)
+    connections.refill_playlist(user)
 
 
 def has_library(members: Sequence[User]) -> bool:

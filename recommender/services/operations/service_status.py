@@ -44,5 +44,5 @@ def _connections(service: str) -> tuple[str, str]:
         broken=Count("pk", filter=Q(state=State.BROKEN)),
     )
     state = "{linked:,} connected, {failing:,} of them failing; {broken:,} to connect again".format(**counts)
-    latest = connections.filter(is_failing).select_related("user").defer("taken").order_by("tried_at").last()
+    latest = connections.filter(is_failing).select_related("user").order_by("tried_at").last()
     return state, f"{latest.user} was told: “{latest.problem}”" if latest else ""

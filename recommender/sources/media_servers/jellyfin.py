@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import count
 from typing import Any, ClassVar
 from urllib.parse import quote
 
@@ -32,6 +33,8 @@ _FILMS_QUERY = {
     "sortBy": "DateCreated,SortName,ProductionYear",
     "sortOrder": "Ascending",
 }
+
+_Listed = dict[str, LibraryFilm | None]  # By item id. None is an item that is not a playable film.
 
 
 class Jellyfin:
@@ -74,19 +77,10 @@ class Jellyfin:
 
     def films(self, account: Account) -> list[LibraryFilm]:
         deadline = time.monotonic() + LIBRARY_SECONDS
-        items, total = self._page(account, 0)
-        films = _films_by_id(items)
-        start = len(items)
-        while items and start < total:
-            if time.monotonic() > deadline:
-                raise ServiceError("Jellyfin took too long to list its films.")
-            items, new_total = self._page(account, start)
-            if new_total != total:
-                raise ServiceError("Jellyfin's library changed while it was being read.")
-            films |= _films_by_id(items)
-            start += len(items)
-        if len(films) != total:
-            raise ServiceError("Jellyfin did not list all of its films.")
+        films, is_steady = self._read_pages(account, deadline)
+        # If a film went between two pages, the rest moved up and one was passed over.
+        if not is_steady and self._read_pages(account, deadline)[0].keys() != films.keys():
+            raise ServiceError("Jellyfin's library changed while it was being read.")
         return [film for film in films.values() if film]
 
     def keep_playlist(self, account: Account, playlist_id: str, name: str, item_ids: Sequence[str]) -> str:
@@ -107,15 +101,37 @@ class Jellyfin:
         path = f"/Items/{quote(item_id, safe='')}/Images/Primary"
         return self._service.url(path, {"tag": poster_tag, "maxWidth": POSTER_WIDTH})
 
-    def _page(self, account: Account, start: int) -> tuple[list[Any], int]:
+    def _read_pages(self, account: Account, deadline: float) -> tuple[_Listed, bool]:
+        """The items, and whether every page gave the same total.
+
+        Jellyfin counts and cuts a page first, and then drops what the account may not see. So a short or
+        empty page is not the end, and the total can stay above or below what is listed.
+        """
+        films: _Listed = {}
+        totals: set[int] = set()
+        for start in count(0, FILMS_A_PAGE):
+            if time.monotonic() > deadline:
+                raise ServiceError("Jellyfin took too long to list its films.")
+            page, total = self._page(account, start)
+            if start >= total and page.keys() <= films.keys():
+                break
+            films |= page
+            totals.add(total)
+            if max(total, len(films)) > MOST_FILMS:
+                raise Refused(f"Jellyfin has more than {MOST_FILMS:,} films, which is too many to read.")
+        return films, len(totals) <= 1
+
+    def _page(self, account: Account, start: int) -> tuple[_Listed, int]:
         query = {**_FILMS_QUERY, "userId": account.id, "startIndex": start, "limit": FILMS_A_PAGE}
         page = self._call_as(account, "GET", "/Items", query=query).fields()
         total = as_number(page.get("TotalRecordCount"), 0, 2**31)
-        if total is None:
+        items = page.get("Items")
+        if total is None or not isinstance(items, list):
             raise unreadable(self.name)
-        if total > MOST_FILMS:
-            raise Refused(f"Jellyfin has more than {MOST_FILMS:,} films, which is too many to read.")
-        return as_list(page.get("Items")), total
+        by_id = {as_guid(item.get("Id")): item for item in map(as_object, items)}
+        if "" in by_id:
+            raise unreadable(self.name)
+        return {item_id: _library_film(item_id, item) for item_id, item in by_id.items()}, total
 
     def _fill_playlist(self, account: Account, playlist_id: str, item_ids: list[str]) -> bool:
         """Make the playlist hold these. False if it is gone, or is someone else's."""
@@ -154,12 +170,6 @@ def _quick_connect_fields(reply: Reply) -> dict[str, Any]:
     if reply.status == 404:
         raise Refused("That code has expired, so ask for a new one.")
     return reply.fields()
-
-
-def _films_by_id(items: list[Any]) -> dict[str, LibraryFilm | None]:
-    """An item that is not a playable film is None, as it still counts towards the total."""
-    by_id = {as_guid(item.get("Id")): item for item in map(as_object, items)}
-    return {item_id: _library_film(item_id, item) for item_id, item in by_id.items() if item_id}
 
 
 def _library_film(item_id: str, item: dict[str, Any]) -> LibraryFilm | None:

@@ -38,6 +38,10 @@ class LibraryFilm:
     played_at: datetime | None
     is_favourite: bool
 
+    @property
+    def name(self) -> str:
+        return f"{self.film.title} ({self.film.year})" if self.film.year else self.film.title
+
 
 class MediaServer(Protocol):
     name: ClassVar[str]
@@ -56,7 +60,7 @@ class MediaServer(Protocol):
         """Revoke the account's token, unless that has been done already."""
 
     def films(self, account: Account) -> list[LibraryFilm]:
-        """Every film that the account can play, and never only some. Refused past `MOST_FILMS`."""
+        """Every film that the account can play. Refused past `MOST_FILMS`."""
 
     def keep_playlist(self, account: Account, playlist_id: str, name: str, item_ids: Sequence[str]) -> str:
         """Make the playlist hold these in order, and return its id. If it is gone, make a private one."""

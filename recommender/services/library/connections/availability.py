@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from recommender.models import Film, FilmRequest, LibraryItem, SiteOptions, User
 from recommender.services.accounts import groups
-from recommender.services.library.connections import film_requests
+from recommender.services.library.connections import film_requests, servers
 from recommender.sources.media_servers import MEDIA_SERVERS
 
 
@@ -46,9 +46,8 @@ def copies_of(user: User | None, films: Sequence[Film], options: SiteOptions) ->
     found = {film.pk: Availability() for film in films}
     if not (user and options.media_server_url):
         return found
-    kind = MEDIA_SERVERS[options.media_server]
-    server = kind(options.media_server_url)
-    public_server = kind(options.media_server_public_url or options.media_server_url)
+    server = MEDIA_SERVERS[options.media_server](options.media_server_url)
+    public_server = servers.public_server(options)
     is_near = Q(user=user) | Q(user__in=groups.companions_of(user).values("pk"))
     copies = LibraryItem.objects.filter(is_near, film__in=films).order_by("pk")
     for film_id, owner_id, item_id, poster_tag in copies.values_list("film", "user", "item_id", "poster_tag"):

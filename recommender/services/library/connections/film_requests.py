@@ -9,11 +9,12 @@ from recommender.models import Connection, Film, FilmRequest, SiteOptions, User
 from recommender.services.accounts import throttles
 from recommender.services.errors import Refusal
 from recommender.services.library.connections import credentials, schedule
-from recommender.services.operations import background, changes
+from recommender.services.operations import background, changes, clock
 from recommender.sources.errors import Refused, ServiceError
-from recommender.sources.seerr import Seerr
+from recommender.sources.seerr import RequestFailed, Seerr
 
 LONGEST_RETRY = timedelta(hours=1)
+TRIED_FOR = timedelta(days=1)  # While Seerr is up and fails on that request.
 KEPT_FOR = timedelta(days=30)  # Seerr does not say when it turns one down, so then they may ask again.
 UNREADABLE_KEY = "This site cannot read Seerr's API key, so staff should enter it again."
 NO_TMDB_ID = "Seerr knows films by their TMDB ids, and this one has none."
@@ -74,10 +75,16 @@ def send(request: FilmRequest) -> None:
         _call_seerr(request)
     except Refused as refusal:
         row.update(state=State.REFUSED, problem=str(refusal))
+    except RequestFailed as error:
+        is_hopeless = clock.has_passed(TRIED_FOR, since=request.asked_at)
+        state = State.REFUSED if is_hopeless else State.WAITING
+        row.update(state=state, failures=F("failures") + 1, problem=str(error))
     except ServiceError as error:
+        row.update(failures=F("failures") + 1, problem=str(error))
         # The others wait too, or each would take its turn at a slow Seerr while linking is held up.
-        for failed in (row, due_requests()):
-            failed.update(failures=F("failures") + 1, problem=str(error), due_at=retry_at)
+        # They go first next time, in case this film was the cause.
+        just_before = retry_at - timedelta(milliseconds=1)
+        due_requests().update(failures=F("failures") + 1, problem=str(error), due_at=just_before)
     else:
         row.update(state=State.SENT, problem="")
 

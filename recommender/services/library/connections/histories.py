@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from recommender.formats.history import Entry, ImportFile
-from recommender.models import Connection, Import, Statement
+from recommender.models import Connection, Import, Statement, SyncRecord
 from recommender.services.catalogue.claims import key_for
 from recommender.services.library import imports
 from recommender.services.library.connections import schedule
@@ -30,16 +30,17 @@ def import_new(connection: Connection, source: str, entries: Iterable[Entry]) ->
     by_key: dict[str, Entry] = {}
     for entry in entries:
         by_key.setdefault(_key_of(entry), entry)
-    taken = connection.taken
+    record = SyncRecord.of(connection)
+    taken = record.taken
     news = [key for key, entry in by_key.items() if key not in taken or taken[key] != entry.stars]
     turns = Turns()
     for keys in batches(news, ENTRIES_AN_IMPORT):
         history = ImportFile(source, [replace(by_key[key], is_synced=True) for key in keys])
-        taken |= {key: by_key[key].stars for key in keys}
+        record.taken |= {key: by_key[key].stars for key in keys}
         with turns.take(), changes.member_write(connection.user):
             schedule.check_unchanged(connection)
             imports.ingest(Import(user=connection.user, name=f"{source} sync"), history)
-            schedule.unchanged(connection).update(taken=taken)
+            record.save()
 
 
 def _key_of(entry: Entry) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from operator import attrgetter
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from recommender.formats.matching.ids import ids_of
@@ -21,7 +22,7 @@ from recommender.sources.media_servers import LibraryFilm
 ITEMS_A_TURN = 300
 MATCH_AGAIN_AFTER = timedelta(days=1)
 
-_COPIED = ("age", "runtime", "poster_tag")
+_COPIED = ("name", "age", "runtime", "poster_tag")
 _copied_from = attrgetter(*_COPIED)
 
 
@@ -73,6 +74,12 @@ def tidy_catalogue(film_ids: set[int]) -> None:
 
 def match_again_soon(user: User) -> None:
     user.library.filter(film=None).update(matched_at=timezone.now() - MATCH_AGAIN_AFTER)
+
+
+def unidentified(user: User) -> QuerySet[LibraryItem]:
+    """The items with no film that the member may be told of. Only the server knows their ages."""
+    items = user.library.filter(film=None).exclude(name="").order_by("name", "pk")
+    return items if user.age_limit is None else items.filter(age__lte=user.age_limit)
 
 
 class _Matcher:

@@ -87,7 +87,7 @@ def _finish(connection: Connection, account: Account) -> None:
             return
         if connection.account_id not in ("", account.id):
             libraries.tidy_catalogue(libraries.remove_library(connection.user))
-            row.update(taken={}, playlist_id="", synced_at=None)
+            row.update(synced_at=None)
         row.update(account_id=account.id, account_name=account.name, credential=connection.credential)
         row.update(state=State.LINKED, code="", failures=0, problem="", due_at=timezone.now())
         background.send("sync_connections")

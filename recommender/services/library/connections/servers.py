@@ -16,6 +16,11 @@ def server_for(connection: Connection) -> MediaServer:
     return MEDIA_SERVERS[options.media_server](connection.address, connection.device_id)
 
 
+def public_server(options: SiteOptions) -> MediaServer:
+    """The server as members' browsers reach it, for links to its pages."""
+    return MEDIA_SERVERS[options.media_server](options.media_server_public_url or options.media_server_url)
+
+
 def secret_of(connection: Connection) -> str:
     try:
         return credentials.decrypt(connection.credential, connection.address)

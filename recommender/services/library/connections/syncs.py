@@ -50,7 +50,7 @@ def running_syncs() -> QuerySet[Connection]:
 
 def note_interrupted() -> None:
     """Call this with the lock, when none can be running. They wait, in case the sync killed its worker."""
-    for connection in running_syncs().defer("taken"):
+    for connection in running_syncs():
         _note_failure(connection, INTERRUPTED)
         running_syncs().filter(pk=connection.pk).update(is_running=False)
 

@@ -12,7 +12,7 @@ State = Connection.State
 
 def unlink(user: User, service: str) -> None:
     with changes.member_write(user):
-        connection = user.connections.select_for_update().filter(service=service).defer("taken").first()
+        connection = user.connections.select_for_update().filter(service=service).first()
         film_ids = _end(connection) if connection else set()
     libraries.tidy_catalogue(film_ids)  # Afterwards, since a large library's takes several turns.
 
@@ -21,13 +21,13 @@ def unlink_all(users: QuerySet[User]) -> None:
     theirs = Connection.objects.filter(user__in=users.values("pk"))
     if theirs.exists():
         with changes.film_removal():
-            for connection in theirs.select_related("user").defer("taken"):
+            for connection in theirs.select_related("user"):
                 unlink(connection.user, connection.service)
 
 
 @transaction.atomic
 def mark_broken(connection: Connection, problem: str) -> None:
-    """Drop a link's token. Its library and its record of imports stay, for when it is linked again."""
+    """Drop a link's token. Its library stays, for when it is linked again."""
     broken = {"state": State.BROKEN, "credential": "", "is_running": False, "problem": problem}
     if schedule.unchanged(connection).update(**broken, failures=F("failures") + 1):
         sign_outs.sign_out_soon(connection)

@@ -83,3 +83,13 @@ def test_a_fault_shows_and_loses_nothing(ada, letterboxd, diary, request, fault)
     letterboxd.fault = None
     work_later()
     assert (stars_of(ada), ada.imports.count()) == ({"Heat": 4, "Bambi": 3}, 2)
+
+
+def test_following_again_leaves_undone_what_was_undone(ada, letterboxd, diary):
+    follow(ada)
+    imports.undo_import(ada.imports.get())
+    assert "Stop following your diary?" in page_of(ada, "/account/connections/letterboxd/")
+    press(ada, "unlink", "letterboxd")
+    letterboxd.log("ada", "Bambi", 1942, 3)
+    follow(ada)
+    assert stars_of(ada) == {"Bambi": 3}

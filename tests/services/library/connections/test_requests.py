@@ -1,11 +1,16 @@
-import pytest
+from datetime import timedelta
 
-from recommender.models import Film
+import pytest
+from django.db.models import F
+
+from recommender.models import Film, FilmRequest
 from recommender.services.accounts import throttles
 from recommender.services.library import connections
+from recommender.sources.errors import ServiceError
+from recommender.sources.seerr import Seerr
 from tests.support.connections import browser_of, check_of, link, page_of, set_up, work, work_later
 from tests.support.fixtures import add_films, make_member
-from tests.support.seerr import Request
+from tests.support.seerr import NOT_AT_TMDB, Request
 
 BUTTON = 'aria-label="Request Heat"'
 
@@ -106,3 +111,36 @@ def test_who_may_request_what(ada, jellyfin, heat, monkeypatch):
     assert "Too many attempts" in ask(ada, heat)
     set_up(seerr_url="")
     assert "takes no requests" in ask(ada, heat)
+
+
+@pytest.mark.parametrize(("error", "state"), [(NOT_AT_TMDB, "refused"), ("read ECONNRESET", "waiting")])
+def test_a_film_that_seerr_fails_on_holds_up_no_other(ada, jellyfin, seerr, heat, error, state):
+    her = seerr.add_user(jellyfin.users["ada"])
+    seerr.tmdb_errors[949] = error
+    ask(ada, heat)
+    ask(ada, add_films(("Alien", 1979, (), (), "", 348))[0])
+    work()
+    assert seerr.requests == [Request(her, 348)]
+    assert ada.film_requests.get(film=heat).state == state
+    assert ("TMDB no longer lists it" in page_of(ada)) == (state == "refused")
+    FilmRequest.objects.update(asked_at=F("asked_at") - timedelta(days=1))
+    work_later()
+    assert ada.film_requests.get(film=heat).state == "refused"
+
+
+def test_a_request_that_times_out_goes_behind_the_others(ada, jellyfin, seerr, heat, monkeypatch):
+    her = seerr.add_user(jellyfin.users["ada"])
+    request_film = Seerr.request_film
+
+    def hang_on_heat(client, tmdb_id, as_user):
+        if tmdb_id == 949:
+            raise ServiceError("Seerr did not answer in time.")
+        request_film(client, tmdb_id, as_user=as_user)
+
+    monkeypatch.setattr(Seerr, "request_film", hang_on_heat)
+    ask(ada, heat)
+    ask(ada, add_films(("Alien", 1979, (), (), "", 348))[0])
+    work()
+    FilmRequest.objects.update(due_at=F("due_at") - timedelta(minutes=2))
+    work()
+    assert seerr.requests == [Request(her, 348)]

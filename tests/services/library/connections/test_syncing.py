@@ -7,12 +7,14 @@ from django.utils import timezone
 
 from recommender.engine.lists.filters import Filters
 from recommender.formats.details import Details
-from recommender.models import Connection, Film, ImportRow, User
+from recommender.models import Connection, Film, ImportRow, Stamp, SyncRecord, User
+from recommender.services.accounts import members, preferences
 from recommender.services.catalogue.merges import merge_films
 from recommender.services.library import connections, imports, marks, ratings
 from recommender.services.operations import changes
 from recommender.services.recommending import lists
 from recommender.sources.media_servers import Jellyfin
+from recommender.web import connections as connections_page
 from tests.support.connections import (
     check_of,
     library_of,
@@ -151,9 +153,7 @@ def test_the_strictest_copy_gives_the_age_and_other_sources_the_runtime(ada, jel
     assert list(facts.all()) == [(13, 117), (17, 170)]
 
 
-@pytest.mark.parametrize(
-    "fault", ["down", "slow", "broken", "html", "redirect", "cut", "empty", "partial", "refusing"]
-)
+@pytest.mark.parametrize("fault", ["down", "slow", "broken", "html", "redirect", "cut", "empty", "refusing"])
 def test_a_fault_shows_and_loses_nothing(ada, jellyfin, items, request, fault):
     link(ada, jellyfin)
     assert not check_of("Jellyfin").advice
@@ -312,3 +312,71 @@ def test_a_program_can_see_a_connection_and_have_it_synced(ada, api, jellyfin, i
         "problem": "",
     }
     assert marks_of(ada) == {("Horror A", "seen")}
+
+
+def playlist_on(jellyfin):
+    (playlist,) = jellyfin.playlists.values()
+    return sorted(jellyfin.items[item]["Name"] for item in playlist.items)
+
+
+def test_the_playlist_follows_whatever_decides_what_may_be_on_it(ada, staff, jellyfin, films):
+    for title, rating in [("Horror A", "R"), ("Horror B", "G"), ("Horror C", "G")]:
+        jellyfin.add_film(title, films[title].year, rating=rating)
+    link(ada, jellyfin)
+    press(ada, "keep-playlist")
+    work()
+    assert playlist_on(jellyfin) == OWNED[:3]
+    Connection.objects.update(failures=1)
+    staff.post(
+        f"/admin/recommender/user/{ada.pk}/change/", {"username": "ada", "is_active": "on", "age_limit": 8}
+    )
+    work()
+    assert playlist_on(jellyfin) == ["Horror B", "Horror C"]
+
+    a_minute_ago = timezone.now() - timedelta(minutes=1)
+    Connection.objects.update(failures=0, playlist_at=a_minute_ago, synced_at=LAST_WEEK)
+    Stamp.objects.update(changed_at=LAST_WEEK)
+    assert not connections.has_syncs()
+    set_details("staff", {films["Horror B"].pk: Details(age=16)})
+    work()
+    assert playlist_on(jellyfin) == ["Horror C"]
+
+    preferences.set_preferences(ada, hidden_genres=["Horror"])
+    work()
+    assert (playlist_on(jellyfin), connections.has_syncs()) == ([], False)
+    members.choose_algorithm(ada, "popular")
+    assert connections.has_syncs()
+
+
+@pytest.mark.parametrize("between", ["nothing", "another account"])
+def test_linking_again_keeps_the_playlist_and_what_was_undone(ada, jellyfin, items, between):
+    jellyfin.play("ada", items["Horror A"], LAST_WEEK)
+    link(ada, jellyfin)
+    press(ada, "keep-playlist")
+    work()
+    imports.undo_import(ada.imports.get())
+    press(ada, "unlink")
+    if between == "another account":
+        link(ada, jellyfin, "guest")
+        press(ada, "unlink")
+    jellyfin.play("ada", items["Horror B"])
+    link(ada, jellyfin)
+    press(ada, "keep-playlist")
+    work()
+    assert marks_of(ada) == {("Horror B", "seen")}
+    assert playlist_on(jellyfin) == ["Horror A", "Horror C", "Horror D"]
+    members.delete_account(ada)
+    assert not SyncRecord.objects.exists()
+
+
+def test_the_films_that_were_not_identified_are_named(ada, jellyfin, monkeypatch):
+    monkeypatch.setattr(connections_page, "UNIDENTIFIED_SHOWN", 1)
+    item = jellyfin.add_film("A <b>wedding", 2003)
+    jellyfin.add_film("Zoo trip", None)
+    link(ada, jellyfin)
+    ada.library.update(name="")  # As an upgrade leaves them.
+    work_later()
+    page = page_of(ada)
+    assert f'{item}">A &lt;b&gt;wedding (2003)</a>' in page
+    assert ("Zoo trip" in page, "Show all of them" in page) == (False, True)
+    assert "Zoo trip</a>" in page_of(ada, "/account/connections/?unidentified")
