@@ -27,6 +27,9 @@ class UploadSerializer(serializers.Serializer[None]):
     column = serializers.CharField(
         max_length=300, required=False, help_text="The heading or number of your ratings' column, or `none`."
     )
+    profile = serializers.CharField(
+        max_length=300, required=False, help_text="Your Netflix profile, if the file holds several."
+    )
 
 
 class ImportSerializer(serializers.ModelSerializer[Import]):
@@ -35,11 +38,18 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
         fields = ["id", "name", "source", "state", "progress", "created_at"]
 
 
+class UnreadColumnsSerializer(serializers.Serializer[None]):
+    file = serializers.CharField()
+    columns = serializers.ListField(child=serializers.CharField())
+
+
 class ReportSerializer(ImportSerializer):
     outcomes = serializers.SerializerMethodField()
+    unread_columns = UnreadColumnsSerializer(many=True, read_only=True)
+    unread_files = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta(ImportSerializer.Meta):
-        fields = [*ImportSerializer.Meta.fields, "outcomes"]
+        fields = [*ImportSerializer.Meta.fields, "outcomes", "unread_columns", "unread_files"]
 
     def get_outcomes(self, member_import: Import) -> dict[str, int]:
         return imports.outcome_counts(member_import)

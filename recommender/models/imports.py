@@ -25,6 +25,8 @@ class Import(models.Model):
     held = models.JSONField(
         null=True, help_text="The file's text, and any answers, while a question is open."
     )
+    unread_columns = models.JSONField(default=list, help_text="Each `file`, with its unread `columns`.")
+    unread_files = models.JSONField(default=list, help_text="The files and sheets that were left out.")
     adds_missing = models.BooleanField(
         default=False, help_text="Add the films that the next run cannot find."
     )

@@ -15,8 +15,11 @@ from recommender.web.actions import action
 def answer(request: HttpRequest, import_id: int) -> None:
     member_import = own_import(request, import_id)
     question = imports.open_question(member_import)
+    if not question:  # It may have been held for a question that an upgrade has made needless.
+        imports.answer(member_import)
+        return
     # A form that is sent twice must not answer the next question.
-    if not question or request.POST.get("part", "") != question.part:
+    if request.POST.get("part", "") != question.part:
         return
     # "Other" sends an empty scale, and the number is in the box beside it.
     if question.field in request.POST:

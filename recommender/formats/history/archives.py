@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from recommender.formats.errors import FormatError
@@ -15,9 +16,13 @@ from recommender.formats.text import decode
 LARGEST_FILE = 20_000_000
 LARGEST_UNPACKED = 60_000_000
 MOST_ZIP_ENTRIES = 5000
+MOST_FILES_NAMED = 100
 
+_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_WORKBOOK_PART = "xl/workbook.xml"
 # In order of authority. Letterboxd's deleted, orphaned, liked and listed films are in folders of their own.
 _LETTERBOXD = ("ratings.csv", "diary.csv", "reviews.csv", "watched.csv", "watchlist.csv")
+_NETFLIX = ("viewingactivity.csv", "ratings.csv")
 _SKIPPED = {"deleted", "orphaned", "likes", "lists", "__macosx"}
 # One such character makes Python hold the whole text at four bytes a character.
 _EMOJI = re.compile(rb"[\xf0-\xf4][\x80-\xbf]{3}")
@@ -31,14 +36,14 @@ def unpack(data: bytes, name: str) -> dict[str, str]:
         raise FormatError(f"{name} is over the limit of {LARGEST_FILE // 1_000_000} MB.")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise FormatError(f"{name} is an old or locked Excel workbook. Save it as .xlsx or CSV.")
-    if not data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+    if not data.startswith(_ZIP_SIGNATURES):
         return {name: decode(data, name)}
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
             if len(members) > MOST_ZIP_ENTRIES:
                 raise FormatError(f"{name} holds more than {MOST_ZIP_ENTRIES:,} files.")
-            is_workbook = "xl/workbook.xml" in archive.namelist()
+            is_workbook = _WORKBOOK_PART in archive.namelist()
             wanted = members if is_workbook else _history_files(members, name)
             if sum(member.file_size for member in wanted) > LARGEST_UNPACKED:
                 raise FormatError(f"{name} unpacks to over the limit of {LARGEST_UNPACKED // 1_000_000} MB.")
@@ -50,6 +55,21 @@ def unpack(data: bytes, name: str) -> dict[str, str]:
         raise
     except Exception as error:  # Zip, XML and workbook readers each fail in many ways of their own.
         raise FormatError(f"{name} is damaged, or locked with a password. Export it again.") from error
+
+
+def files_left_out(data: bytes, texts: Mapping[str, str]) -> list[str]:
+    """The names of a zip's other files, given the `texts` that `unpack` took from it."""
+    if not data.startswith(_ZIP_SIGNATURES):
+        return []
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = archive.namelist()
+    if _WORKBOOK_PART in names:
+        return []
+    files = [_short_name(name) for name in names if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
+    others = [name for name in files if name not in texts]
+    if len(others) > MOST_FILES_NAMED:
+        return [*others[:MOST_FILES_NAMED], f"and {len(others) - MOST_FILES_NAMED:,} more"]
+    return others
 
 
 def _texts(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], name: str) -> dict[str, str]:
@@ -78,11 +98,15 @@ def _history_files(members: list[zipfile.ZipInfo], name: str) -> list[zipfile.Zi
     paths = {PurePosixPath(member.filename.lower().replace("\\", "/")): member for member in members}
     paths = {path: member for path, member in paths.items() if not path.name.startswith(".")}
     tables = [path for path in paths if path.suffix in (".csv", ".tsv") and not _SKIPPED & set(path.parts)]
-    letterboxd = [path for known in _LETTERBOXD for path in tables if path.name == known]
+    is_netflix = any(path.name == _NETFLIX[0] for path in tables)
+    names = _NETFLIX if is_netflix else _LETTERBOXD
+    named = [path for known in names for path in tables if path.name == known]
     trakt = sorted((path for path in paths if is_history_file(str(path))), key=lambda p: (len(str(p)), p))
     ours = [path for path in tables if _OUR_PART.fullmatch(path.name)]
     readable = [path for path in paths if path.suffix == ".json" or path in tables]
     lone = readable if len(readable) == 1 else []
-    if wanted := letterboxd or trakt or ours or lone:
+    if wanted := named or trakt or ours or lone:
         return [paths[path] for path in wanted]
-    raise FormatError(f"{name} is not a Letterboxd or Trakt export. Unzip it, and import one file at a time.")
+    raise FormatError(
+        f"{name} is not a Letterboxd or Trakt export, nor Netflix's. Unzip it, and import one file at a time."
+    )

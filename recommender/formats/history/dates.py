@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 from dateutil import parser
 
@@ -31,19 +31,25 @@ def is_day_first(cells: Iterable[str], answer: str | None) -> bool:
 
 
 def means_unknown(cell: str) -> bool:
-    """Trakt and others write the first moment of 1970 for a date that they do not know."""
-    return bool(re.fullmatch(r"0*|1970-01-01([T ]00:00(:00(\.0+)?)?(Z| UTC|\+00:?00)?)?", cell))
+    """Trakt and others write the first second of 1970 for a date that they do not know."""
+    return bool(re.fullmatch(r"0*|1970-01-01([T ]00:00(:0[01](\.0+)?)?(Z| UTC|\+00:?00)?)?", cell))
 
 
-def read_date(cell: str, *, day_first: bool = False) -> datetime | None:
-    """The cell's moment, or None. A future date is None too, as it would outrank every later rating."""
+def read_date(cell: str, *, day_first: bool = False, keeps_day: bool = False) -> datetime | None:
+    """The cell's moment, or None. A future date is None too, as it would outrank every later rating.
+
+    Days are shown and exported in UTC. With `keeps_day`, the moment is the nearest on the day as written.
+    """
     if means_unknown(cell):
         return None
     try:
-        moment = _parse(cell, day_first)
-        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+        written = _parse(cell, day_first)
+        moment = written.replace(tzinfo=written.tzinfo or UTC).astimezone(UTC)
     except (ValueError, OverflowError):
         return None
+    if keeps_day and moment.date() != written.date():
+        nearest = time(23, 59, 59) if moment.date() > written.date() else time()
+        moment = datetime.combine(written.date(), nearest, UTC)
     now = datetime.now(UTC)
     if now < moment <= now + timedelta(days=1):  # Today, in a time zone that is ahead.
         return now.replace(hour=0, minute=0, second=0, microsecond=0)

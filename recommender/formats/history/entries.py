@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -18,7 +19,7 @@ LONGEST_URI = 200
 class Entry:
     """One row. `status` is rated or the name of a mark; or else not_a_film or invalid, with a `note`.
 
-    A row that is not a film keeps its stars and date, and `status_if_film`, as catalogues hold some series.
+    A row that is not a film keeps its stars and date, and `status_if_film`: it may prove to be one after all.
     Our own export adds the film's `site_id`, and names the films that its owner said were `not_these`.
     """
 
@@ -38,6 +39,10 @@ class Entry:
 class ImportFile(NamedTuple):
     source: str
     entries: list[Entry]
+    # Each file or sheet that has columns which were not read, with their headings.
+    unread_columns: Sequence[tuple[str, list[str]]] = ()
+    # The sheets and files that were opened, but have no column of films.
+    unread_files: Sequence[str] = ()
 
 
 def check_length(rows: int) -> None:
@@ -54,15 +59,19 @@ def check_lines(lines: int) -> None:
         )
 
 
-def as_not_a_film(entry: Entry, kind: str) -> Entry:
+def as_not_a_film(entry: Entry, note: str) -> Entry:
     """The entry as a series or the like. Its TMDB id goes, as TMDB numbers series apart from films."""
     return replace(
         entry,
         film=replace(entry.film, tmdb_id=None),
         status="not_a_film",
         status_if_film="" if entry.status == "invalid" else entry.status,
-        note=f"It is listed as {tidy(kind)[:40]!r}.",
+        note=note,
     )
+
+
+def listed_as(kind: str) -> str:
+    return f"It is listed as {tidy(kind)[:40]!r}."
 
 
 def off_the_scale(value: object, scale: int) -> str:

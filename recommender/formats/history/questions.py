@@ -24,6 +24,8 @@ class Answers(NamedTuple):
     column: str | None = None
     # Answers that hold for only one sheet of a workbook, or one file of a zip, by its name.
     by_part: Mapping[str, Mapping[str, Any]] | None = None
+    # Whose rows to read, in a file that holds a whole household's.
+    profile: str | None = None
 
     def for_part(self, name: str) -> "Answers":
         return self._replace(**(self.by_part or {}).get(name, {}))

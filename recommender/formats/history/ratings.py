@@ -9,6 +9,7 @@ from recommender.formats.history.entries import tidy
 from recommender.formats.history.questions import HIGHEST_TOP_MARK, NO_COLUMN, Question
 from recommender.formats.tables import Layout, Row, heading_key, to_number
 
+_MOST_STARS = 10
 _RATING = re.compile(
     r"rat(ing|ed)|\brate\b|stars|score|grade|\bmarks?\b|bewertung|\bvoto\b|\bnota\b|out of|^/ ?\d"
 )
@@ -27,34 +28,43 @@ _TOP_MARK = re.compile(r"(?:/|\bof|\b[01] ?(?:-|to)) ?(\d{1,4})\b|(?<!\d)(100|10
 
 
 def is_rating_heading(heading: str) -> bool:
-    words = _words(heading)
+    words = heading_words(heading)
     is_own = _OWN.search(words) and "date" not in words
     return bool(_RATING.search(words) and (is_own or not _NOT_OWN.search(words)))
 
 
 def top_mark_in(heading: str) -> int | None:
     """From a heading such as "Rating /20", "Score (1-7)", "Rating10" or "Score %"."""
-    if found := _TOP_MARK.search(_words(heading)):
+    if found := _TOP_MARK.search(heading_words(heading)):
         top_mark = int(found[1] or found[2])
         return top_mark if 0 < top_mark <= HIGHEST_TOP_MARK else None
     return 100 if "%" in heading else None
 
 
-def read_rating(cell: str) -> tuple[float | None, int | None]:
-    """The number, and the top mark if the cell gives it away: "7/10", "80%", "★★★½", "4 stars"."""
-    glyphs = cell.replace("\ufe0f", "")
-    if re.fullmatch(r"[★⭐*]*½?☆*", glyphs) and glyphs.strip("☆"):
-        whole = len(glyphs.rstrip("½☆"))
-        value = whole + 0.5 if "½" in glyphs else whole
-        return value, 10 if len(glyphs) == 10 else 5
-    cell = re.sub(r"(?<!\s)\s*½", ".5", cell.lstrip("'"))
-    parts = re.fullmatch(r"(?i)(.{1,12}?)\s*(?:(?:/|out of)\s*([1-9][0-9]{0,2})|(%)|stars?|★)", cell)
+def read_rating(cell: str, stars_out_of: int = 5) -> tuple[float | None, int | None]:
+    """The number, and the top mark if the cell gives it away: "7/10", "80%", "★★★☆☆", "4 stars"."""
+    if (count := _count_of_stars(cell)) is not None:
+        return count, _stars_drawn(cell) or stars_out_of
+    cell = _with_decimal_halves(cell)
+    parts = re.fullmatch(r"(?i)(.{1,12}?)\s*(?:(?:/|out of)\s*([1-9][0-9]{0,2})|%)", cell)
     if not parts:
         return to_number(cell), None
-    number, top_mark, percent_sign = parts.groups()
-    if top_mark:
-        return to_number(number), int(top_mark)
-    return to_number(number), 100 if percent_sign else 5
+    return to_number(parts[1]), int(parts[2] or 100)
+
+
+def choose_stars_out_of(cells: Sequence[str], stated: int | None, answer: int | None) -> int:
+    """What "★★★★" and "4 stars" are out of, given the top mark `stated` by the heading or the site."""
+    if stated and stated <= _MOST_STARS:
+        return stated
+    distinct = set(cells)
+    if any(_stars_drawn(cell) == _MOST_STARS for cell in distinct):
+        return _MOST_STARS
+    most = max((_count_of_stars(cell) or 0 for cell in distinct), default=0)
+    if most <= 5:
+        return 5
+    if answer:
+        return answer
+    raise Question(f"What are these stars out of? One film has {most:g}.", "scale")
 
 
 def choose_column(layout: Layout, rows: Sequence[Row], answer: str | None) -> int | None:
@@ -70,7 +80,7 @@ def choose_column(layout: Layout, rows: Sequence[Row], answer: str | None) -> in
     unheaded = [n for n in free if n not in headed and _could_be_ratings(layout.header[n], rows, n)]
     if answer and (headed or unheaded):  # It names no column here.
         raise _which_column(layout, sorted(headed + unheaded))
-    own = [n for n in headed if _OWN.search(_words(layout.header[n]))]
+    own = [n for n in headed if _OWN.search(heading_words(layout.header[n]))]
     if len(own) == 1:
         return own[0]
     if len(headed) == 1 and (numbers := _numbers(rows, headed[0])):
@@ -78,7 +88,7 @@ def choose_column(layout: Layout, rows: Sequence[Row], answer: str | None) -> in
         looks_averaged = any(number % 0.5 for number in numbers)
         if not (looks_averaged and (has_votes or unheaded)):
             return headed[0]
-    elif len(headed) <= 1 and not unheaded and not any(_filled(rows, n) for n in headed):
+    elif len(headed) <= 1 and not unheaded and not any(filled_cells(rows, n) for n in headed):
         return headed[0] if headed else None
     raise _which_column(layout, sorted(headed + unheaded))
 
@@ -99,9 +109,28 @@ def choose_top_mark(cells: Sequence[str], answer: int | None, usual: int | None 
     )
 
 
-def _words(heading: str) -> str:
+def heading_words(heading: str) -> str:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|_", " ", anyascii(heading[:100]))
     return spaced.lower().strip()
+
+
+def _with_decimal_halves(cell: str) -> str:
+    return re.sub(r"(?<!\s)\s*½", ".5", cell.lstrip("'"))
+
+
+def _count_of_stars(cell: str) -> float | None:
+    glyphs = cell.replace("\ufe0f", "")
+    if re.fullmatch(r"[★⭐*]*½?☆*", glyphs) and glyphs.strip("☆"):
+        return len(glyphs.rstrip("½☆")) + 0.5 * ("½" in glyphs)
+    counted = re.fullmatch(r"(?i)(.{1,12}?)\s*(?:stars?|★|⭐)", _with_decimal_halves(glyphs))
+    return to_number(counted[1]) if counted else None
+
+
+def _stars_drawn(cell: str) -> int | None:
+    """The top mark, if the cell draws every star up to it. Five full ones could be half of ten."""
+    glyphs = cell.replace("\ufe0f", "")
+    is_whole_row = len(glyphs) == _MOST_STARS or (len(glyphs) == 5 and "☆" in glyphs)
+    return len(glyphs) if is_whole_row and not glyphs.strip("★⭐*½☆") else None
 
 
 def _named_column(layout: Layout, answer: str) -> int | None:
@@ -112,21 +141,21 @@ def _named_column(layout: Layout, answer: str) -> int | None:
     return numbers.get(answer)
 
 
-def _filled(rows: Sequence[Row], position: int) -> list[str]:
+def filled_cells(rows: Sequence[Row], position: int) -> list[str]:
     return [row.cells[position] for row in rows if position < len(row.cells) and row.cells[position]]
 
 
 def _numbers(rows: Sequence[Row], position: int) -> list[float]:
-    ratings = map(read_rating, set(_filled(rows, position)))
+    ratings = map(read_rating, set(filled_cells(rows, position)))
     return [value for value, _ in ratings if value is not None]
 
 
 def _could_be_ratings(heading: str, rows: Sequence[Row], position: int) -> bool:
-    words = _words(heading)
+    words = heading_words(heading)
     if _NOT_OWN.search(words) or _OTHER_NUMBERS.search(words.strip("#. ")):
         return False
     numbers = _numbers(rows, position)
-    return 2 * len(numbers) > len(set(_filled(rows, position))) and max(numbers) <= 100
+    return 2 * len(numbers) > len(set(filled_cells(rows, position))) and max(numbers) <= 100
 
 
 def _which_column(layout: Layout, positions: list[int]) -> Question:

@@ -2,10 +2,11 @@ import re
 from collections.abc import Mapping
 
 from recommender.formats.errors import FormatError
+from recommender.formats.history import netflix
 from recommender.formats.history.entries import Entry, ImportFile, check_length, check_lines
 from recommender.formats.history.questions import Answers, Question
 from recommender.formats.history.sheets import read_sheet
-from recommender.formats.history.sources import NoHeader
+from recommender.formats.history.sources import NETFLIX, NoHeader
 from recommender.formats.history.statuses import status_in_name
 from recommender.formats.history.trakt import read_trakt
 from recommender.formats.records import FilmRecord
@@ -17,11 +18,14 @@ def read_history(texts: Mapping[str, str], answers: Answers | None = None) -> Im
     """Every row of what `unpack` gave, in order. Raises `Question` rather than guess."""
     answers = answers or Answers()
     check_lines(sum(_count_lines(text) for text in texts.values() if not _is_json(text)))
+    profile = netflix.choose_profile(texts, answers.profile)
     source = ""
+    unread_columns: list[tuple[str, list[str]]] = []
+    unread_files = []
     entries: list[Entry] = []
     refusals: list[NoHeader] = []
     for name, text in texts.items():
-        own_answers = answers.for_part(name)
+        own_answers = answers.for_part(name)._replace(profile=profile)
         if len(texts) > 1 and status_in_name(name):  # The answer is about the other parts.
             own_answers = own_answers._replace(unrated=None)
         try:
@@ -32,14 +36,18 @@ def read_history(texts: Mapping[str, str], answers: Answers | None = None) -> Im
             raise
         except NoHeader as refusal:
             refusals.append(refusal)
+            unread_files.append(name)
             entries.append(Entry(name, 1, FilmRecord("", ""), "invalid", note=_LEFT_OUT))
             continue
         source = source or history.source
         entries += history.entries
+        unread_columns += history.unread_columns
         check_length(len(entries))
     if len(entries) == len(refusals):
         raise refusals[0] if refusals else FormatError(f"There are no films in {', '.join(texts)}.")
-    return ImportFile(source, entries)
+    if source == NETFLIX:
+        entries = netflix.with_series_told_apart(entries)
+    return ImportFile(source, entries, unread_columns, unread_files)
 
 
 def _read_part(text: str, name: str, answers: Answers) -> ImportFile:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import entries, ratings, sources, statuses
+from recommender.formats.history import columns, entries, kinds, netflix, ratings, sources, statuses
 from recommender.formats.history.dates import is_day_first, means_unknown, read_date
 from recommender.formats.history.entries import Entry, ImportFile, storable, tidy
 from recommender.formats.history.questions import Answers, Question
-from recommender.formats.history.sources import Source
+from recommender.formats.history.sources import NETFLIX, SPREADSHEET, Source
 from recommender.formats.history.writer import read_list, unguarded
 from recommender.formats.matching.titles import parse_title
 from recommender.formats.records import LONGEST_TITLE, FilmRecord
@@ -19,7 +19,8 @@ from recommender.formats.tables import Layout, Row, heading_key
 ROWS_SHOWN, COLUMNS_SHOWN = 5, 8
 WIDEST = 200
 MOST_CELLS = 2_000_000
-_SOURCES_WITH_ZERO = ("Criticker", "a spreadsheet")
+_SOURCES_WITH_ZERO = ("Criticker", "Yamtrack", SPREADSHEET)
+_DATE_COLUMNS = ("date", "viewed", "dated", "logged")
 _LETTERBOXD_FILM = re.compile(r"https?://(boxd\.it/\w+|(www\.)?letterboxd\.com/film/[^/\s]+)/?")
 
 
@@ -28,7 +29,7 @@ def read_sheet(text: str, name: str, answers: Answers) -> ImportFile:
     layout = sources.find_columns(text, name)
     if layout.width > WIDEST:
         raise FormatError(f"{name} has more than {WIDEST} columns. Delete those that are not needed.")
-    rows = _rows_within_limits(layout, text)
+    rows = _rows_within_limits(layout, text, answers.profile)
     try:
         return _read_rows(layout, rows, answers)
     except Question as question:
@@ -36,11 +37,13 @@ def read_sheet(text: str, name: str, answers: Answers) -> ImportFile:
         raise
 
 
-def _rows_within_limits(layout: Layout, text: str) -> list[Row]:
+def _rows_within_limits(layout: Layout, text: str, profile: str | None) -> list[Row]:
     """The rows, without the empty cells at their ends, which spreadsheets add by the million."""
     rows = []
     cells = 0
     for row in layout.rows(text, forgiving=True):
+        if profile and "profile" in layout.positions and tidy(row["profile"]) != profile:
+            continue
         width = len(row.cells)
         while width and not row.cells[width - 1]:
             width -= 1
@@ -56,21 +59,31 @@ def _rows_within_limits(layout: Layout, text: str) -> list[Row]:
 
 def _read_rows(layout: Layout, rows: list[Row], answers: Answers) -> ImportFile:
     source = sources.recognise(layout, rows)
+    layout = columns.with_columns_by_cells(sources.with_own_columns(layout, source), rows)
     heading = ""
     if (position := _rating_column(source, layout, rows, answers)) is not None:
         layout = replace(layout, positions={**layout.positions, "rating": position})
-        rows = [Row(layout, row.line, row.cells) for row in rows]
         heading = layout.header[position]
-    scale = ratings.top_mark_in(heading) or source.scale
-    if not scale:
-        usual = 100 if source.name == "Criticker" else None
-        scale = ratings.choose_top_mark([row["rating"] for row in rows], answers.scale, usual)
-    source = source._replace(scale=scale, unrated=_unrated(source, layout, rows, answers))
+    rows = [Row(layout, row.line, row.cells) for row in rows]
+    source = _with_scales(source, heading, [row["rating"] for row in rows], answers)
+    source = source._replace(unrated=_unrated(source, layout, rows, answers))
     day_first = is_day_first(map(_date, rows), answers.dates)
-    read = [_entry(row, source, day_first) for row in rows]
-    if sources.lists_books(layout):
-        read = [entries.as_not_a_film(entry, "book") for entry in read]
-    return ImportFile(source.name, read)
+    why_no_films = sources.why_no_films(layout, source)
+    read = [_entry(row, source, day_first, why_no_films) for row in rows]
+    if source.name == NETFLIX:
+        read = netflix.as_netflix_means(rows, read)
+    reads_links = any(entry.film.letterboxd_uri for entry in read)
+    unread = columns.unread_columns(layout, rows, reads_links=reads_links)
+    return ImportFile(source.name, read, [(layout.name, unread)] if unread else [])
+
+
+def _with_scales(source: Source, heading: str, cells: list[str], answers: Answers) -> Source:
+    stated = ratings.top_mark_in(heading) or source.scale
+    usual = 100 if source.name == "Criticker" else None
+    return source._replace(
+        scale=stated or ratings.choose_top_mark(cells, answers.scale, usual),
+        stars_out_of=ratings.choose_stars_out_of(cells, stated, answers.scale),
+    )
 
 
 def _rows_to_show(layout: Layout, rows: list[Row]) -> list[list[str]]:
@@ -87,33 +100,57 @@ def _rating_column(source: Source, layout: Layout, rows: list[Row], answers: Ans
     if source.rating is None:
         return ratings.choose_column(layout, rows, answers.column)
     keys = [heading_key(heading) for heading in layout.header]
-    return keys.index(source.rating) if source.rating in keys else None
+    return keys.index(source.rating) if source.rating and source.rating in keys else None
 
 
 def _unrated(source: Source, layout: Layout, rows: list[Row], answers: Answers) -> str:
     """The status of a row that has neither a rating nor a status of its own."""
     if source.unrated:
         return source.unrated
-    if all(row["rating"] or _status(row) or row["status"] for row in rows):
+    if all(
+        row["rating"] or _status(row, source) or row["status"] or _is_meant_as_date(row["viewed"])
+        for row in rows
+    ):
         return "invalid"
-    # On IMDb's lists a rating is beside the point. Elsewhere, a gap among ratings says nothing.
-    if source.name != "IMDb" and any(row["rating"] or _status(row) for row in rows):
+    # On IMDb's lists a rating is beside the point. Elsewhere, a gap among ratings is no cause to ask.
+    if source.name != "IMDb" and any(row["rating"] or _status(row, source) for row in rows):
         return answers.unrated or "invalid"
     is_named_by_site = source.rating is not None or "letterboxduri" in map(heading_key, layout.header)
     read_name = statuses.status_in_sites_name if is_named_by_site else statuses.status_in_name
     return statuses.status_of_list(read_name(layout.name), answers)
 
 
-def _status(row: Row) -> str | None:
-    return statuses.status_named(row["status"]) or statuses.status_ticked(row["ticked"])
+def _status(row: Row, source: Source) -> str | None:
+    """What the row's own words and ticks say."""
+    if named := source.statuses.get(heading_key(row["status"])) or statuses.status_named(row["status"]):
+        return named
+    if named := statuses.status_named(row["ticked"]) or statuses.status_named(row["wished"]):
+        return named
+    is_watched = statuses.tick_in(row["ticked"])
+    if is_watched:
+        return "seen"
+    if _is_meant_as_date(row["viewed"]):
+        return None
+    if statuses.tick_in(row["disliked"]):
+        return "dismissed"
+    if "wished" in row.layout.positions:
+        return "watchlist" if statuses.tick_in(row["wished"]) else None
+    return "watchlist" if is_watched is False else None
 
 
 def _date(row: Row) -> str:
-    date = row["date"] or row["logged"]
-    return "" if means_unknown(date) or statuses.status_ticked(date) else date
+    for column in _DATE_COLUMNS:
+        cell = row[column]
+        if cell and statuses.tick_in(cell) is None and not statuses.status_named(cell):
+            return "" if means_unknown(cell) else cell
+    return ""
 
 
-def _entry(row: Row, source: Source, day_first: bool) -> Entry:
+def _is_meant_as_date(cell: str) -> bool:
+    return bool(re.search(r"\d", cell)) and statuses.tick_in(cell) is None
+
+
+def _entry(row: Row, source: Source, day_first: bool, why_no_films: str) -> Entry:
     film = _our_film(row, source) if source.is_ours else _film(row, source)
     entry = Entry(row.layout.name, row.line, film, "invalid")
     try:
@@ -124,19 +161,19 @@ def _entry(row: Row, source: Source, day_first: bool) -> Entry:
         return replace(entry, note=f"It cannot be read: {str(error).rpartition(f'line {row.line}: ')[2]}")
     if film.title or film.imdb_id or film.tmdb_id:
         date = _date(row)
-        when = read_date(date, day_first=day_first)
+        when = read_date(date, day_first=day_first, keeps_day=True)
         note = f"{tidy(date)[:40]!r} is not a date in the past, so it has none." if date and not when else ""
-        entry = replace(entry, **{"when": when, "note": note, **_status_fields(row, source)})
+        entry = replace(entry, **{"when": when, "note": note, **_status_fields(row, source, bool(when))})
     else:
         entry = replace(entry, note="It has neither a title nor an id.")
-    kind = sources.other_kind(row)
-    return entries.as_not_a_film(entry, kind) if kind else entry
+    why_not = sources.why_not_a_film(row, source) or ("" if kinds.is_film_kind(row["type"]) else why_no_films)
+    return entries.as_not_a_film(entry, why_not) if why_not else entry
 
 
-def _status_fields(row: Row, source: Source) -> dict[str, Any]:
+def _status_fields(row: Row, source: Source, is_dated: bool) -> dict[str, Any]:
     given = row["rating"]
-    status = _status(row)
-    value, scale = ratings.read_rating(given)
+    status = _status(row, source)
+    value, scale = ratings.read_rating(given, source.stars_out_of)
     scale = scale or source.scale or 5
     if value == 0 and source.name in _SOURCES_WITH_ZERO and status != "watchlist":
         return {"status": "rated", "stars": 0.5}
@@ -148,10 +185,26 @@ def _status_fields(row: Row, source: Source) -> dict[str, Any]:
         return {"status": status}
     if row["status"] and row["status"].lower() != "rated" and source.unrated == "invalid":
         return {"note": f"It has no rating, and {tidy(row['status'])[:40]!r} is not a status that we know."}
+    if status := _status_implied(row, source, is_dated):
+        return {"status": status}
+    if source.name == "iCheckMovies":
+        return {"note": "It is neither checked nor on your watchlist."}
+    return {"note": "It has no rating."}
+
+
+def _status_implied(row: Row, source: Source, is_dated: bool) -> str | None:
+    """For a row with neither a rating nor a status: by the day it was watched, or else by its list."""
+    if is_dated and _is_meant_as_date(row["viewed"]):
+        return "seen"
     is_cut_short = source.name == "IMDb" and "title" in row.layout.positions and not row["title"]
-    if is_cut_short or source.unrated == "invalid":
-        return {"note": "It has no rating."}
-    return {"status": source.unrated}
+    if source.unrated != "invalid" and not is_cut_short:
+        return source.unrated
+    if source.name != SPREADSHEET:
+        return None
+    is_in_a_diary = (
+        is_dated and "rating" in row.layout.positions and _is_meant_as_date(row["date"] or row["dated"])
+    )
+    return statuses.status_in_name(row.layout.name) or ("seen" if is_in_a_diary else None)
 
 
 def _film(row: Row, source: Source) -> FilmRecord:
@@ -168,6 +221,7 @@ def _film(row: Row, source: Source) -> FilmRecord:
         imdb_id = entries.imdb_id(link)
     if source.name == "Trakt" and row["type"] in ("season", "episode"):
         imdb_id = entries.imdb_id(row["episode_imdb"])  # The other is the whole series'.
+    tmdb = row["tmdb"] if row["id_site"] in ("", "tmdb") else ""
     is_films_link = len(link) <= entries.LONGEST_URI and _LETTERBOXD_FILM.fullmatch(link)
     return FilmRecord(
         outside_id="",
@@ -176,7 +230,7 @@ def _film(row: Row, source: Source) -> FilmRecord:
         other_titles=tuple(other for other in others if other and other != title),
         genres=tuple(genre for part in re.split(r"[,|;/]", row["genres"])[:10] if (genre := tidy(part))),
         imdb_id=imdb_id,
-        tmdb_id=entries.tmdb_id(row["tmdb"]) or entries.tmdb_id(link if "themoviedb" in link else ""),
+        tmdb_id=entries.tmdb_id(tmdb) or entries.tmdb_id(link if "themoviedb" in link else ""),
         letterboxd_uri=storable(link) if source.links_films and is_films_link else "",
     )
 

@@ -1,15 +1,16 @@
 """Which site a table came from, by its headings, and what its columns then mean."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from anyascii import anyascii
-
 from recommender.formats.errors import FormatError
+from recommender.formats.history import kinds
+from recommender.formats.history.entries import listed_as, tidy
 from recommender.formats.history.ratings import is_rating_heading
+from recommender.formats.history.statuses import TRACKERS_STATUSES, own_name
 from recommender.formats.history.writer import LETTERBOXD_HEADER
 from recommender.formats.tables import (
     LONGEST_ROW,
@@ -22,9 +23,11 @@ from recommender.formats.tables import (
     to_number,
 )
 
+NETFLIX, SPREADSHEET = "Netflix", "a spreadsheet"
+
 _HEADINGS = {
     "title": "title name filmname filmtitle movietitle moviename film movie films movies "
-    "titel titre titolo título titulo",
+    "titel titre titolo título titulo titlename",
     "original": "originaltitle",
     "year": "year releaseyear yearreleased jahr année año anno released releasedate",
     "imdb": "imdbid const tconst imdbconst imdburl imdblink",
@@ -36,8 +39,10 @@ _HEADINGS = {
     "logged": "created date",
     "type": "titletype mediatype type kind medium category",
     "genres": "genres genre",
-    "status": "status watchstatus state",
-    "ticked": "watched seen",
+    "status": "status watchstatus watchedstatus viewingstatus mystatus state",
+    "ticked": "watched seen viewed checked",
+    "wished": "watchlist onwatchlist towatch wanttowatch wanttosee wishlist",
+    "profile": "profilename",
     "site_id": "siteid",
     "other_titles": "othertitles",
     "not_these": "notthese",
@@ -45,13 +50,25 @@ _HEADINGS = {
 _COLUMNS = Columns({column: tuple(words.split()) for column, words in _HEADINGS.items()}, required=())
 _LONGEST_LIST_DETAILS = 10_000
 _LETTERBOXD_KEYS = [heading_key(heading) for heading in LETTERBOXD_HEADER]
-# Series, episodes, games and the like, in the languages that IMDb exports; then what other trackers hold.
-_NOT_A_FILM = re.compile(
-    r"seri|siri|episod|folge|capitulo|season|podcast|music ?video|clip|musikvideo"
-    r"|video ?musical|game|jeu|juego|gioco|jogo|videospiel"
-    r"|^(tv|tv[ _-]?show|show|(e-?|audio ?)?book|(light |graphic )?novel|manga|manhwa|comic|album|song"
-    r"|buch|livre|libro|livro)s?$"
-)
+_NETFLIX_COLUMNS = {
+    "date": "starttime eventutcts utctitleadddate date",
+    "duration": "duration",
+    "extra": "supplementalvideotype",
+    "stars": "starvalue",
+    "thumbs": "thumbsvalue",
+}
+_SIMKL_COLUMNS = {"status": "watchlist", "imdb": "imdb imdbid", "tmdb": "tmdb tmdbid"}
+_YAMTRACK_COLUMNS = {
+    "tmdb": "mediaid",
+    "id_site": "source",
+    "logged": "progressedat progresschanged createdat",
+}
+_ICHECKMOVIES_COLUMNS = {
+    "original": "akatitle",
+    "date": "checked",
+    "viewed": "checked",
+    "disliked": "disliked",
+}
 
 
 class NoHeader(FormatError):
@@ -71,6 +88,14 @@ class Source(NamedTuple):
     is_ours: bool = False
     # Whether its Letterboxd addresses are films', rather than diary entries' or reviews'.
     links_films: bool = False
+    # What "★★★★" is out of.
+    stars_out_of: int = 5
+    # Columns that only this site has, or heads in its own way, each with its possible headings.
+    columns: Mapping[str, str] = {}
+    # The site's own statuses, besides those that everyone uses.
+    statuses: Mapping[str, str] = {}
+    # Whether a row of any type but "movie" is not a film. Its "anime" is mostly series.
+    has_fixed_types: bool = False
 
 
 def find_columns(text: str, name: str) -> Layout:
@@ -132,19 +157,55 @@ def recognise(layout: Layout, rows: Sequence[Row]) -> Source:
         return Source("TMDB", 10, "yourrating")  # Its "Rating" is everyone's average.
     if {"score", "filmname", "daterated"} <= present:
         return Source("Criticker", None, "score", "invalid")
-    return Source("a spreadsheet")
+    tracker = Source("", 10, unrated="invalid", statuses=TRACKERS_STATUSES, has_fixed_types=True)
+    if {"simklid", "watchlist"} <= present:
+        return tracker._replace(name="Simkl", rating="rating", columns=_SIMKL_COLUMNS)
+    if {"mediaid", "mediatype", "score", "status"} <= present:
+        return tracker._replace(name="Yamtrack", rating="score", columns=_YAMTRACK_COLUMNS)
+    if {"checkedcount", "checked"} <= present:
+        return Source("iCheckMovies", 5, "", "invalid", columns=_ICHECKMOVIES_COLUMNS)
+    if "profilename" in present and first_of("starttime", "thumbsvalue", "starvalue", "utctitleadddate"):
+        unrated = "watchlist" if "utctitleadddate" in present else "seen"
+        return Source(NETFLIX, 5, "", unrated, columns=_NETFLIX_COLUMNS)
+    if keys == ["title", "date"]:  # As a profile's Viewing activity page gives it.
+        if "netflixviewing" in heading_key(layout.name):
+            return Source(NETFLIX, 5, "", "seen")
+        if any(kinds.is_episode_title(tidy(row["title"])) for row in rows):
+            return Source(NETFLIX, 5, "")
+    return Source(SPREADSHEET)
 
 
-def other_kind(row: Row) -> str:
-    """What the row is, if it is not a film."""
-    if _NOT_A_FILM.search(anyascii(row["type"]).lower()):
-        return row["type"]
+def with_own_columns(layout: Layout, source: Source) -> Layout:
+    keys = [heading_key(heading) for heading in layout.header]
+    positions = dict(layout.positions)
+    for column, headings in source.columns.items():
+        if found := [heading for heading in headings.split() if heading in keys]:
+            positions[column] = keys.index(found[0])
+    return replace(layout, positions=positions)
+
+
+def why_not_a_film(row: Row, source: Source) -> str:
+    """What shows that the row is a series, a book or the like, if anything does."""
+    if kind := row["type"]:
+        is_imdbs = heading_key(row.layout.header[row.layout.positions["type"]]) == "titletype"
+        is_unlisted = source.has_fixed_types and not kinds.is_film_kind(kind)
+        if is_unlisted or kinds.is_other_kind(kind, is_imdbs=is_imdbs):
+            return listed_as(kind)
     if "themoviedb.org/tv/" in row["link"] + row["tmdb"]:
-        return "series"
+        return listed_as("series")
     return ""
 
 
-def lists_books(layout: Layout) -> bool:
+def why_no_films(layout: Layout, source: Source) -> str:
+    """What shows that a whole table is about something else, if anything does."""
+    if _lists_books(layout):
+        return listed_as("book")
+    if source.name == SPREADSHEET and kinds.other_kind_in_name(layout.name):
+        return f"It is in a list called {own_name(layout.name)[:40]!r}."
+    return ""
+
+
+def _lists_books(layout: Layout) -> bool:
     present = set(_keys(layout))
     has_film_columns = layout.positions.keys() & {"type", "imdb", "tmdb"} or "director" in present
     return bool(present & {"isbn", "isbn13", "isbnuid", "author", "authors"}) and not has_film_columns

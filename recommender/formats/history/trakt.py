@@ -61,7 +61,7 @@ def _entry(item: Any, name: str, line: int, listed: str) -> Entry:
         entry = _with_status(entry, item, listed)
     if kind in ("movie", None):
         return entry
-    return entries.as_not_a_film(entry, str(kind))
+    return entries.as_not_a_film(entry, entries.listed_as(str(kind)))
 
 
 def _with_status(entry: Entry, item: dict[str, Any], listed: str) -> Entry:

@@ -8,6 +8,8 @@ from typing import Any
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history import entries
+from recommender.formats.history.kinds import other_kind_in_name
+from recommender.formats.history.statuses import status_in_name
 from recommender.formats.history.workbook_size import too_large
 
 MOST_SHEETS, COLUMNS_READ = 100, 60
@@ -45,7 +47,10 @@ def sheets_as_csv(data: bytes, name: str) -> dict[str, str]:
             texts[f"{name[-60:]}, sheet {entries.tidy(sheet.title)[:31]}"] = text.getvalue()
     if not texts:
         raise FormatError(f"There are no films in {name}.")
-    return {name: texts.popitem()[1]} if len(texts) == 1 else texts
+    first = next(iter(texts))
+    if len(texts) > 1 or other_kind_in_name(first) or status_in_name(first):
+        return texts
+    return {name: texts[first]}  # A lone "Sheet1" says less than the file's name does.
 
 
 def _shown(cell: Any) -> str:

@@ -10,7 +10,7 @@ from recommender.formats.history.questions import CHOICES, HIGHEST_TOP_MARK
 from recommender.management.base import SiteCommand, whole_number
 from recommender.management.progress import progress_bar
 from recommender.management.tables import as_table
-from recommender.models import ImportRow
+from recommender.models import Import, ImportRow
 from recommender.services.accounts import members
 from recommender.services.errors import Refusal
 from recommender.services.library import imports
@@ -28,11 +28,14 @@ class Command(SiteCommand):
         parser.add_argument("--dates", choices=CHOICES["dates"], help="Day or month first, if unclear.")
         parser.add_argument("--unrated", choices=CHOICES["unrated"], help="What a list without ratings is.")
         parser.add_argument("--column", help="The heading or number of the member's ratings, or `none`.")
+        parser.add_argument("--profile", help="The member's Netflix profile, if the file holds several.")
         parser.add_argument("--json", action="store_true")
 
     def handle(self, *args: Any, username: str, file: Path, **given: Any) -> None:
         user = members.find_member(username)
-        answers = Answers(given["scale"], given["dates"], given["unrated"], given["column"])
+        answers = Answers(
+            given["scale"], given["dates"], given["unrated"], given["column"], profile=given["profile"]
+        )
         with file.open("rb") as stream, progress_bar() as progress:
             try:
                 member_import = imports.start(user, stream.read(LARGEST_FILE + 1), file.name, answers)
@@ -41,8 +44,11 @@ class Command(SiteCommand):
             progress("Matching films", 0)
             imports.run_now(member_import)
         rows = list(member_import.rows.select_related("film").order_by("pk"))
-        report = json.dumps({"rows": [_as_json(row) for row in rows]}) if given["json"] else _as_text(rows)
-        self.stdout.write(report)
+        if given["json"]:
+            unread = {name: getattr(member_import, name) for name in ("unread_columns", "unread_files")}
+            self.stdout.write(json.dumps({"rows": [_as_json(row) for row in rows], **unread}))
+        else:
+            self.stdout.write("\n".join([_as_text(rows), *_unread_lines(member_import)]))
 
 
 def _asked(question: Question) -> str:
@@ -51,6 +57,16 @@ def _asked(question: Question) -> str:
         ways += ", or any other top mark"
     rows = as_table(question.rows, left=range(len(question.rows[0]))) if question.rows else ""
     return f"{question} Say {ways}.\n{rows}".strip()
+
+
+def _unread_lines(member_import: Import) -> list[str]:
+    lines = [
+        f"Columns not read in {unread['file']}: {', '.join(unread['columns'])}."
+        for unread in member_import.unread_columns
+    ]
+    if member_import.unread_files:
+        lines.append(f"Files and sheets not read: {'; '.join(member_import.unread_files)}.")
+    return lines
 
 
 def _as_json(row: ImportRow) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def reopen_rows(turns: Turns) -> None:
 
 def _improvable_rows() -> QuerySet[ImportRow]:
     is_doubtful = Q(film__isnull=False, is_chosen=False, doubt__gte=ImportRow.Doubt.NEAR)
-    is_a_series = Q(outcome=Outcome.NOT_A_FILM) & ~Q(status=Outcome.NOT_A_FILM)
+    is_a_series = Q(outcome=Outcome.NOT_A_FILM) & ~Q(status=Outcome.NOT_A_FILM) & ~Q(imdb_id="")
     return ImportRow.objects.filter(Q(outcome__in=ImportRow.UNMATCHED) | is_doubtful | is_a_series)
 
 

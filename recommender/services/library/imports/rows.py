@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Count, Min, Q, QuerySet
 
 from recommender.formats.history import Entry
+from recommender.formats.history.sources import NETFLIX
 from recommender.formats.matching.titles import search_key
 from recommender.formats.records import FACTS, FilmRecord
 from recommender.models import Film, Import, ImportRow, Statement, User
@@ -23,6 +24,8 @@ _ENTRY_FIELDS = ("file", "line", "stars", "when", "note", "site_id", "not_these"
 
 def rows_for(entries: Sequence[Entry], member_import: Import) -> list[ImportRow]:
     rows = [_row_for(entry, member_import) for entry in entries]
+    if member_import.source == NETFLIX:  # It has a row for each sitting, and all mean one film.
+        return rows
     namesakes = defaultdict(list)
     for row in rows:
         namesakes[row.key].append(row)
@@ -118,15 +121,17 @@ def _row_for(entry: Entry, member_import: Import) -> ImportRow:
     is_film = entry.status != Outcome.NOT_A_FILM
     # With the article kept, since "The Gift" and "Gift" may be two films of one year.
     naming = (film.imdb_id, film.tmdb_id, search_key(f"0 {film.title}"), film.year, entry.site_id or 0)
-    status = entry.status_if_film if not is_film and film.imdb_id and entry.status_if_film else entry.status
-    is_usable = status in Statement.Kind.values
+    status = entry.status_if_film or entry.status
+    can_match = is_film or bool(film.imdb_id)
+    is_due = can_match and status in Statement.Kind.values
     return ImportRow(
         member_import=member_import,
-        key=_digest(naming),
+        # A choice about a film must not carry its trailer, or the series of that name, along with it.
+        key=_digest(naming if can_match else (*naming, Outcome.NOT_A_FILM.value)),
         status=status,
         is_film=is_film,
-        is_due=is_usable,
-        outcome=Outcome.WAITING if is_usable else status,
+        is_due=is_due,
+        outcome=Outcome.WAITING if is_due else entry.status,
         **{name: getattr(entry, name) for name in _ENTRY_FIELDS},
         **{name: getattr(film, name) for name in _FILM_FIELDS},
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from recommender.formats.history import Answers, ImportFile, Question, read_history, unpack
+from recommender.formats.history import Answers, ImportFile, Question, files_left_out, read_history, unpack
 from recommender.formats.history.entries import tidy
 from recommender.models import Import, ImportRow, User
 from recommender.services.errors import Refusal
@@ -15,6 +15,7 @@ from recommender.services.operations import background
 from recommender.services.operations.turns import Turns, batches
 
 MOST_ROWS_KEPT = 200_000
+MOST_QUESTIONS_OPEN = 5
 QUESTION_LIFETIME = timedelta(days=1)
 
 
@@ -23,13 +24,17 @@ def start(
 ) -> Import:
     """Queue an import. If the file raises a `Question` and we `can_ask`, keep its text until the answer."""
     texts, answers = unpack(data, name), answers or Answers()
-    member_import = Import(user=user, name=tidy(name)[-100:])
+    member_import = Import(user=user, name=tidy(name)[-100:], unread_files=files_left_out(data, texts))
     try:
         ingest(member_import, read_history(texts, answers))
     except Question:
         if not can_ask:
             raise
-        user.imports.filter(state=Import.State.QUESTION).delete()
+        if user.imports.filter(state=Import.State.QUESTION).count() >= MOST_QUESTIONS_OPEN:
+            raise Refusal(
+                f"This file needs an answer, and {MOST_QUESTIONS_OPEN} of your uploads already wait for one. "
+                "Answer or cancel one of them first."
+            ) from None
         member_import.state, member_import.held = (
             Import.State.QUESTION,
             {"texts": _storable(texts), "answers": answers},
@@ -80,6 +85,10 @@ def ingest(member_import: Import, history: ImportFile) -> None:
         Import.State.RECEIVING,
         None,
     )
+    member_import.unread_columns = [
+        {"file": file, "columns": names} for file, names in history.unread_columns
+    ]
+    member_import.unread_files = [*member_import.unread_files, *history.unread_files]
     member_import.save()
     turns = Turns()
     for rows in batches(rows_for(history.entries, member_import), 2000):

@@ -1,3 +1,4 @@
+import csv
 import json
 from collections import Counter
 from io import StringIO
@@ -44,13 +45,21 @@ def test_every_sites_export(catalogue):
         assert export_text(twin) == exported, name
 
 
-def test_files_as_people_really_have_them(catalogue):
+def days_for_letterboxd(user):
+    rows = csv.DictReader(run("export_ratings", user.username, "--layout", "letterboxd").splitlines())
+    return {row["imdbID"]: row["WatchedDate"] for row in rows}
+
+
+@pytest.mark.parametrize("folder", ["hard", "other-trackers"])
+def test_files_as_people_really_have_them(catalogue, folder):
     found, wanted = {}, {}
-    cases = json.loads((SAMPLES / "hard" / "expected.json").read_text())
+    cases = json.loads((SAMPLES / folder / "expected.json").read_text())
     for number, (name, expected) in enumerate(cases.items()):
         user, options = make_member(f"m{number}"), expected.pop("options", [])
-        report = run("import_ratings", user.username, SAMPLES / "hard" / name, "--json", *options)
+        report = run("import_ratings", user.username, SAMPLES / folder / name, "--json", *options)
         found[name] = standing(user)
+        for key in expected.keys() & {"dates", "letterboxd_watched_dates"}:
+            found[name][key] = days_for_letterboxd(user)
         if "outcomes" in expected:
             found[name]["outcomes"] = Counter(row["outcome"] for row in json.loads(report)["rows"])
         wanted[name] = {"seen": sorted(expected.pop("seen", [])), "watchlist": [], **expected}

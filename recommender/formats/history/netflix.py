@@ -1,0 +1,129 @@
+"""Netflix's files hold a whole household's profiles, and every episode, trailer and false start."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from recommender.formats.errors import FormatError
+from recommender.formats.history import kinds, sources
+from recommender.formats.history.entries import Entry, as_not_a_film, tidy
+from recommender.formats.history.questions import Question
+from recommender.formats.records import HALF_STARS
+from recommender.formats.tables import Row, to_number
+
+MOST_PROFILES = 50
+FEWEST_MINUTES = 30
+# Down, up, and two thumbs up.
+_THUMBS: dict[float | None, float] = {1: 1.0, 2: 4.0, 3: 5.0}
+# Titles that begin alike are a series' episodes once there are more than films of one name would explain.
+_MOST_FILMS_OF_A_NAME, _MOST_IN_A_DAY = 7, 2
+_IS_AN_EPISODE = "It is an episode."
+_TRAILER = re.compile(r"(?i)\((\w+ )?(trailer|teaser|clip)( \d+)?\)$|_hook_")
+
+
+def choose_profile(texts: Mapping[str, str], answer: str | None) -> str | None:
+    """The profile whose rows are to be read, or None if there is no choice to make."""
+    counts = _rows_by_profile(texts)
+    if not counts or (len(counts) == 1 and not answer):
+        return None
+    if answer in counts:
+        return answer
+    named = [name for name in counts if name.casefold() == tidy(answer or "").casefold()]
+    if len(named) == 1:
+        return named[0]
+    message = f"Which Netflix profile is yours? The file holds {', '.join(counts)}."
+    question = Question(message, "profile", choices={name: name for name in counts})
+    question.rows = [("Profile", "Rows"), *((name, f"{count:,}") for name, count in counts.items())]
+    raise question
+
+
+def as_netflix_means(rows: Sequence[Row], entries: Sequence[Entry]) -> list[Entry]:
+    """Correct the entries, which so far take each row for a film that was watched."""
+    series = _series_without_seasons(entries)
+    minutes = _minutes_played(rows)
+    meant = []
+    for row, entry in zip(rows, entries, strict=True):
+        title = entry.film.title
+        if entry.status == "invalid":
+            meant.append(entry)
+        elif row["extra"] or _TRAILER.search(row["title"]):
+            meant.append(as_not_a_film(entry, "It is a trailer or a clip."))
+        elif kinds.is_episode_title(tidy(row["title"])) or _before_last_part(title) in series:
+            meant.append(as_not_a_film(entry, _IS_AN_EPISODE))
+        elif row.layout.positions.keys() & {"thumbs", "stars"}:
+            meant.append(_with_rating(entry, row))
+        elif (played := minutes.get(row["title"], FEWEST_MINUTES)) < FEWEST_MINUTES:
+            note = f"It was played for only {int(played)} min, so it does not count as seen."
+            meant.append(replace(entry, status="invalid", note=note))
+        else:
+            meant.append(entry)
+    return meant
+
+
+def with_series_told_apart(entries: Sequence[Entry]) -> list[Entry]:
+    """A rating names only a title. It is of a series if that was watched in episodes, and never whole."""
+    series = set()
+    for entry in entries:
+        if entry.note == _IS_AN_EPISODE:
+            title = entry.film.title
+            series |= {title[: colon.start()] for colon in re.finditer(" ?: ", title)}
+    series -= {entry.film.title for entry in entries if entry.status == "seen"}
+    return [
+        as_not_a_film(entry, "It is a series.")
+        if entry.status == "rated" and entry.film.title in series
+        else entry
+        for entry in entries
+    ]
+
+
+def _rows_by_profile(texts: Mapping[str, str]) -> Counter[str]:
+    counts = Counter[str]()
+    for name, text in texts.items():
+        if not re.search(r"(?i)profile.?name", text[:10_000]):
+            continue
+        with suppress(sources.NoHeader):
+            for row in sources.find_columns(text, name).rows(text, forgiving=True):
+                counts[tidy(row["profile"])] += 1
+                if len(counts) > MOST_PROFILES:
+                    raise FormatError(
+                        f"{name} names more than {MOST_PROFILES} profiles. Keep only your rows."
+                    )
+    del counts[""]
+    return counts
+
+
+def _before_last_part(title: str) -> str:
+    return title.rpartition(": ")[0]
+
+
+def _series_without_seasons(entries: Iterable[Entry]) -> set[str]:
+    """A series of one season may be written only as "Harbour Ward: Old Wounds"."""
+    in_all, in_a_day = defaultdict(set), defaultdict(set)
+    for entry in entries:
+        title = entry.film.title
+        if entry.status == "seen" and (name := _before_last_part(title)):
+            in_all[name].add(title)
+            if entry.when:
+                in_a_day[name, entry.when.date()].add(title)
+    series = {name for name, titles in in_all.items() if len(titles) > _MOST_FILMS_OF_A_NAME}
+    return series | {name for (name, _), titles in in_a_day.items() if len(titles) > _MOST_IN_A_DAY}
+
+
+def _minutes_played(rows: Iterable[Row]) -> dict[str, float]:
+    """By title, over all its sittings."""
+    minutes: dict[str, float] = defaultdict(float)
+    for row in rows:
+        time = re.fullmatch(r"([0-9]{1,2}):([0-9]{2}):([0-9]{2})", row["duration"])
+        if time and not row["extra"]:
+            minutes[row["title"]] += 60 * int(time[1]) + int(time[2]) + int(time[3]) / 60
+    return minutes
+
+
+def _with_rating(entry: Entry, row: Row) -> Entry:
+    """Ratings from before the thumbs have stars. Zero or less is a rating taken back."""
+    given = to_number(row["stars"])
+    if stars := given if given in HALF_STARS else _THUMBS.get(to_number(row["thumbs"])):
+        return replace(entry, status="rated", stars=stars)
+    return replace(entry, status="invalid", note="It has no rating.")
