@@ -133,6 +133,15 @@ def test_a_bare_number_among_imdb_ids_is_not_taken_for_one():
     ]
 
 
+def test_a_row_of_totals_rates_no_film():
+    assert statuses("Title,TMDB,Rating\nHeat,949,4.5\nTotal,949,4.5\n") == [4.5, "invalid"]
+
+
+def test_one_profile_spelled_in_two_ways_is_one():
+    rows = "".join(f"{name},2024-05-20,01:00:00,Heat,\n" for name in ("Zo\u00eb", "Zoe\u0308"))
+    assert statuses(f"{ACTIVITY}{rows}A stray line\n") == ["seen", "seen", "invalid"]
+
+
 def test_simkl():
     kinds = ["movie,plan to watch", "movie,hold", "movie,dropped", "tv show,completed", "anime,completed"]
     rows = "".join(f"1,A,{kind.replace(',', ',1995,')},,02-28-2017 15:58:41,,,,11,\n" for kind in kinds)

@@ -43,7 +43,7 @@ def is_other_kind(cell: str, *, is_imdbs: bool = False) -> bool:
 
 
 def is_film_kind(cell: str) -> bool:
-    return bool(re.search(r"(?i)movie|film", cell))
+    return bool(re.search(r"(?i)movie|film", anyascii(cell[:60])))
 
 
 def other_kind_in_name(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Netflix's files hold a whole household's profiles, and every episode, trailer and false start."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -30,13 +31,17 @@ def choose_profile(texts: Mapping[str, str], answer: str | None) -> str | None:
         return None
     if answer in counts:
         return answer
-    named = [name for name in counts if name.casefold() == tidy(answer or "").casefold()]
+    named = [name for name in counts if name.casefold() == _spelled_one_way(answer or "").casefold()]
     if len(named) == 1:
         return named[0]
     message = f"Which Netflix profile is yours? The file holds {', '.join(counts)}."
     question = Question(message, "profile", choices={name: name for name in counts})
     question.rows = [("Profile", "Rows"), *((name, f"{count:,}") for name, count in counts.items())]
     raise question
+
+
+def profile_of(row: Row) -> str:
+    return _spelled_one_way(row["profile"])
 
 
 def as_netflix_means(rows: Sequence[Row], entries: Sequence[Entry]) -> list[Entry]:
@@ -85,13 +90,17 @@ def _rows_by_profile(texts: Mapping[str, str]) -> Counter[str]:
             continue
         with suppress(sources.NoHeader):
             for row in sources.find_columns(text, name).rows(text, forgiving=True):
-                counts[tidy(row["profile"])] += 1
+                counts[profile_of(row) if row["title"] else ""] += 1
                 if len(counts) > MOST_PROFILES:
                     raise FormatError(
                         f"{name} names more than {MOST_PROFILES} profiles. Keep only your rows."
                     )
     del counts[""]
     return counts
+
+
+def _spelled_one_way(name: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(name))
 
 
 def _before_last_part(title: str) -> str:

@@ -42,7 +42,7 @@ def _rows_within_limits(layout: Layout, text: str, profile: str | None) -> list[
     rows = []
     cells = 0
     for row in layout.rows(text, forgiving=True):
-        if profile and "profile" in layout.positions and tidy(row["profile"]) != profile:
+        if profile and "profile" in layout.positions and netflix.profile_of(row) != profile:
             continue
         width = len(row.cells)
         while width and not row.cells[width - 1]:
@@ -70,11 +70,23 @@ def _read_rows(layout: Layout, rows: list[Row], answers: Answers) -> ImportFile:
     day_first = is_day_first(map(_date, rows), answers.dates)
     why_no_films = sources.why_no_films(layout, source)
     read = [_entry(row, source, day_first, why_no_films) for row in rows]
+    if rows and not source.is_ours and _is_totals(rows[-1]):
+        read[-1] = Entry(
+            layout.name, rows[-1].line, FilmRecord("", ""), "invalid", note="It is a row of totals."
+        )
     if source.name == NETFLIX:
         read = netflix.as_netflix_means(rows, read)
     reads_links = any(entry.film.letterboxd_uri for entry in read)
     unread = columns.unread_columns(layout, rows, reads_links=reads_links)
     return ImportFile(source.name, read, [(layout.name, unread)] if unread else [])
+
+
+def _is_totals(row: Row) -> bool:
+    """A sum of TMDB ids is some other film's id."""
+    label = next(filter(None, row.cells), "")
+    return heading_key(label) in ("total", "totals", "grandtotal", "sum", "average") and not row[
+        "imdb"
+    ].startswith("tt")
 
 
 def _with_scales(source: Source, heading: str, cells: list[str], answers: Answers) -> Source:
