@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("recommender", "0024_films_as_claims")]
+    dependencies = [("recommender", "0025_sync_records")]
 
     operations = [
         migrations.AddField(
