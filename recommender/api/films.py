@@ -13,7 +13,7 @@ from recommender.http.requests import film_for, member
 from recommender.models import Film
 from recommender.models.fields import NameListField
 from recommender.models.films import FIRST_YEAR, LAST_YEAR
-from recommender.services.catalogue import additions, search
+from recommender.services.catalogue import additions, mending, search
 from recommender.services.catalogue.narrowing import narrowed
 from recommender.services.recommending import cards, lists
 
@@ -104,6 +104,11 @@ class NewFilmSerializer(serializers.Serializer[None]):
     )
 
 
+class MendedFilmSerializer(NewFilmSerializer):
+    title = TextField(max_length=300, required=False)
+    year = WholeNumberField(min_value=FIRST_YEAR, max_value=LAST_YEAR, required=False)
+
+
 @extend_schema_view(get=extend_schema(parameters=[SearchQuery]))
 class FilmList(generics.ListAPIView[Film]):
     """Search the catalogue by title or person, allowing for a slip. An exact title comes first."""
@@ -126,6 +131,20 @@ class AddFilm(APIView):
         """
         film = additions.add_film(member(request), **checked(NewFilmSerializer, request.data))
         return Response(cards.card_of(film))
+
+
+class MendFilm(APIView):
+    @extend_schema(request=MendedFilmSerializer, responses=FilmSerializer)
+    def patch(self, request: Request, movie_id: int) -> Response:
+        """Correct a film that the caller added, and that is not listed yet.
+
+        If the corrected film is here already, or others have this one too, the answer has another `id`,
+        and the caller's rating and marks have moved to it.
+        """
+        film = film_for(request, movie_id)
+        given = {"title": film.title, "year": film.year, "genre_names": film.genres}
+        given |= checked(MendedFilmSerializer, request.data)
+        return Response(cards.card_of(mending.mend_film(member(request), film, **given)))
 
 
 class FilmDetail(APIView):

@@ -35,6 +35,7 @@ version_1: list[URLPattern | URLResolver] = [
     path("me/preferences/", preferences.MyPreferences.as_view()),
     path("me/taste/", taste.MyTaste.as_view()),
     path("me/movies/", films.AddFilm.as_view()),
+    path("me/movies/<int:movie_id>/", films.MendFilm.as_view()),
     path("me/imports/", imports.MyImports.as_view()),
     path("me/imports/add-missing/", imports.AddMissing.as_view()),
     path("me/imports/<int:import_id>/", imports.MyImport.as_view()),

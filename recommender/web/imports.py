@@ -85,7 +85,8 @@ def settle(request: HttpRequest, row_id: int) -> None:
         messages.success(request, f"{imports.add_row_film(row)} is among your films.")
     elif choice == "none":
         imports.choose_film(row, None)
-        messages.success(request, f"{row.film_name} is kept under Not found.")
+        row.refresh_from_db()
+        messages.success(request, f"{row.film_name} is kept under {row.get_outcome_display()}.")
     elif choice.isdecimal() and len(choice) < 19:
         film = film_for(request, int(choice))
         imports.choose_film(row, film)

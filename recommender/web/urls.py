@@ -35,6 +35,7 @@ urlpatterns = [
     path("films/suggestions/", suggestions.suggest, name="suggestions"),
     path("films/add/", additions.add_film, name="add-film"),
     path("films/<int:film_id>/", films.detail, name="film"),
+    path("films/<int:film_id>/correct/", additions.mend_film, name="mend-film"),
     path("films/<int:film_id>/poster/", posters.poster, name="poster"),
     path("films/<int:film_id>/why/", films.why, name="why"),
     path("films/<int:film_id>/rate/", actions.rate, name="rate"),

@@ -26,7 +26,7 @@ RULES = [
     ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
     (
         "member",
-        r"welcome/|for-you/(method/)?|films/add/|films/<int:film_id>/(why|rate|mark|skip|skip/undo)/",
+        r"welcome/|for-you/(method/)?|films/add/|films/<int:film_id>/(why|rate|mark|skip|skip/undo|correct)/",
     ),
     (
         "member",
@@ -41,8 +41,9 @@ RULES = [
     ("member", r"api/v1/me/((ratings|seen|watchlist|dismissed)/(<int:movie_id>/)?|recommendations/(new/)?)?"),
     (
         "member",
-        r"api/v1/me/(taste|movies|imports|imports/add-missing|export|groups|groups/join|feed|delete)/",
+        r"api/v1/me/(taste|imports|imports/add-missing|export|groups|groups/join|feed|delete)/",
     ),
+    ("member", r"api/v1/me/movies/(<int:movie_id>/)?"),
     ("member", r"api/v1/(recommendations/|movies/(<int:movie_id>/(similar/)?)?)"),
     ("anyone", r"sign-in/provider/((callback|sign-up)/)?"),
     ("member", r"account/provider/(link|unlink|confirm)/"),

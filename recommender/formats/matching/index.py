@@ -17,11 +17,16 @@ from recommender.formats.matching.likeness import (
     spelling_of,
     words_of,
 )
-from recommender.formats.matching.titles import parse_title
+from recommender.formats.matching.titles import parse_title, split_year
 from recommender.formats.records import FilmRecord
 
 _PLAUSIBLE_YEARS_APART = 2
 _MOST_LOOKALIKES = 5
+# A catalogue with this many films of a year seldom lacks the one that is meant.
+_FILMS_OF_A_FULL_YEAR = 500
+# The more films have a name, the likelier it is that one more has it.
+_FEW_NAMESAKES = 2
+_SEVERAL_NAMESAKES = 4
 
 # The values of `Match.doubt`.
 BY_ID, SAME_TITLE_AND_YEAR, NEAR, UNDATED = range(4)
@@ -103,20 +108,40 @@ class FilmIndex:
         if not trust_common_titles:
             namesakes = [other for other in namesakes if not _only_adds_article(film, other)]
         if film.year is None:
-            if namesakes:
-                return _one_of(namesakes, UNDATED)
-            return Match(candidates=tuple(self._with_same_key(film)))
+            return _one_of(namesakes, UNDATED) if namesakes else self._match_year_in_title(film)
         if same_year := [other for other in namesakes if other.year == film.year]:
             return _closest_namesake(film, same_year)
 
         a_year_off = [other for other in namesakes if _years_apart(film, other) == 1]
         retitled = self._resembling(film, film.year, safely=True)
-        near = _compatible(film, a_year_off + retitled)
-        if len(near) > 1:
+        near = _compatible(film, a_year_off + retitled) or [other for other in namesakes if not other.year]
+        if len(near) > 1 and (a_year_off or retitled):
             return Match(candidates=tuple(near))
-        if near and (retitled or trust_common_titles or _shares_rare_name(film, near[0])):
+        is_trusted = retitled or (trust_common_titles and a_year_off)
+        if near and (is_trusted or self._outweighs_the_year(film, film.year, near[0])):
             return Match(near[0], doubt=NEAR)
         return Match(candidates=tuple(self._plausible(film, film.year)))
+
+    def _match_year_in_title(self, film: FilmRecord) -> Match:
+        """No film is called "Dune 2021", so that may be a title and a year."""
+        title, year = split_year(film.title)
+        if year and (found := self.identical(replace(film, title=title, year=year)).found):
+            return Match(found, doubt=NEAR)
+        return Match(candidates=tuple(self._with_same_key(film)))
+
+    def _outweighs_the_year(self, film: FilmRecord, year: int, namesake: FilmRecord) -> bool:
+        """Whether the name makes up for a listed year that is one off, or unknown."""
+        namesakes = len(self._with_same_key(film))
+        is_rare = _shares_rare_name(film, namesake)
+        is_year_full = len(self._by_year.get(year, ())) >= _FILMS_OF_A_FULL_YEAR
+        if namesake.year is None:
+            return is_rare and is_year_full and namesakes == 1
+        if namesake.year < year:
+            return is_rare and namesakes <= _FEW_NAMESAKES
+        # This way round is far commoner: histories give the premiere, and catalogues the release.
+        if is_rare:
+            return namesakes <= _SEVERAL_NAMESAKES
+        return is_year_full and namesakes <= _FEW_NAMESAKES
 
     def _namesakes(self, film: FilmRecord) -> list[FilmRecord]:
         return [other for other in self._with_same_key(film) if _shared_names(film, other)]

@@ -65,8 +65,12 @@ def is_same_name(one: str, other: str) -> bool:
 
 
 def adds_article(written: str, listed: str) -> bool:
-    """Whether a one-word title has gained an article. People leave articles out, but do not make them up."""
-    return words_of(written) == (spelling_of(listed),) != (spelling_of(written),)
+    """Whether a one-word title has a new article. People leave articles out, but do not make them up."""
+    words = words_of(written)
+    if words == (spelling_of(listed),):
+        return words != (spelling_of(written),)
+    articles = {title.lower().partition(" ")[0] for title in (written, listed)}
+    return len(words) == 1 and articles in ({"a", "the"}, {"an", "the"})
 
 
 def is_distinctive(one: str, other: str, *, is_translated: bool) -> bool:
@@ -105,6 +109,7 @@ class LooseTitles(Generic[Named]):
         self._keys: list[str] = []
         self._whole: dict[str, list[tuple[Named, Words]]] = defaultdict(list)
         self._shortened: dict[str, list[tuple[Named, bool]]] = defaultdict(list)
+        self._by_instalment: dict[Words, list[Named]] = defaultdict(list)
         self._by_last_word: dict[Words, list[tuple[Named, str]]] = defaultdict(list)
         for title, named in titles:
             self.add(title, named)
@@ -116,6 +121,8 @@ class LooseTitles(Generic[Named]):
             self._keys.append(key)
         self._whole[key].append((named, words))
         self._by_last_word[words[-1:]].append((named, title))
+        if instalment := instalment_of(title):
+            self._by_instalment[instalment].append(named)
         for short in shortenings(title):
             self._shortened[short.key].append((named, short.is_safe))
 
@@ -125,6 +132,7 @@ class LooseTitles(Generic[Named]):
         yield from self._shortened.get(key_of(words), ())
         for short in shortenings(title):
             yield from ((named, short.is_safe) for named, _ in self._whole.get(short.key, ()))
+        yield from ((named, True) for named in self._by_instalment.get(instalment_of(title), ()))
         for named, other_title in self._by_last_word.get(words[-1:], ()):
             if is_abridgement(title, other_title):
                 yield named, True
@@ -165,6 +173,16 @@ def shortenings(title: str) -> list[Shortening]:
     return found
 
 
+def instalment_of(title: str) -> Words:
+    """A sequel's number and subtitle, which outlast a change of series name: "The Raid 2: Berandal"."""
+    series, _, subtitle = title.partition(": ")
+    if not subtitle or _MAKING_OF.search(series):
+        return ()
+    head, tail = words_of(series), words_of(subtitle)
+    is_sequel = len(head) > 1 and head[-1].isdigit() and len(head[-1]) == 1
+    return (head[-1], *tail) if is_sequel and len(key_of(tail)) >= _DISTINCTIVE_LETTERS else ()
+
+
 def _is_series_and_title(head: Words, tail: Words) -> bool:
     """Two short halves could be anything: "True Crime: Safe House" is not "Safe House"."""
     shorter, longer = sorted((len(head), len(tail)))
@@ -179,6 +197,8 @@ def same_numbers(one: Words, other: Words) -> bool:
 def is_abridgement(one: str, other: str) -> bool:
     """Whether two subtitled titles end alike, and one only leaves out some of the other's words."""
     if not (_SUBTITLE_BREAK.search(one) and _SUBTITLE_BREAK.search(other)):
+        return False
+    if bool(_MAKING_OF.search(one)) != bool(_MAKING_OF.search(other)):
         return False
     shorter, longer = sorted((words_of(one), words_of(other)), key=len)
     remaining = iter(longer)

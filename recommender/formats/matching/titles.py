@@ -19,6 +19,7 @@ _MOVABLE_ARTICLES = {article.title() for article in FOREIGN_ARTICLES} | {
 }
 
 _YEAR = re.compile(r"\((\d{4})(?:\s*[-–]\s*(?:\d{4})?)?\)+(?: \((?:V|TV)\))?$")
+_TYPED_YEAR = re.compile(r"(.*[^\s,]),? \(?((?:18|19|20)[0-9]{2})\)?")
 _LAST_BRACKET = re.compile(r"(.+) \(((?:[^()]|\([^()]*\))+)\)")
 _INSTALMENT = re.compile(r"(?:part|vol\.?|volume|chapter) (?:\d+|[ivx]+|one|two|three)", re.IGNORECASE)
 # A bracket is part of the title when the words before it are unfinished, or when it carries on from them.
@@ -69,6 +70,12 @@ def parse_title(raw: str) -> Title:
     others = [_restore_article(_ALIAS_MARK.sub("", bracket)) for bracket in brackets]
     title = _borrow_accents(title, others)
     return Title(title, tuple(dict.fromkeys(other for other in others if other not in ("", title))), year)
+
+
+def split_year(text: str) -> tuple[str, int | None]:
+    """Read "Dune 2021" as a title and a year. The caller decides, as "Wonder Woman 1984" is all title."""
+    dated = _TYPED_YEAR.fullmatch(text.strip())
+    return (dated[1], int(dated[2])) if dated else (text, None)
 
 
 def mended(title: str) -> str:

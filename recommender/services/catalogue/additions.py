@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from recommender.formats.history.entries import tidy
 from recommender.formats.matching.joins import filled_in
+from recommender.formats.matching.titles import split_year
 from recommender.formats.records import FilmRecord
 from recommender.models import Film, Source, Statement, User
 from recommender.services.accounts import throttles
@@ -39,6 +40,20 @@ def add_film(
 
     Raises `Lookalikes` if it resembles others, unless the member says that it `is_different`.
     """
+    record = typed_record(user, title, year, genre_names)
+    visible = Film.objects.visible_to(user)
+    bare_title, year_in_title = split_year(record.title)
+    if year_in_title == year and not identity.identical_to(record, visible):  # There is a "Dracula 2000".
+        record = replace(record, title=bare_title)
+    lookalikes = [] if is_different else identity.lookalikes_of(record, visible)
+    with adding() as create, changes.member_write(user):
+        film = already_here(user, record, lookalikes) or create(record)
+        _keep_for(user, film)
+    return film
+
+
+def typed_record(user: User, title: str, year: int | None, genre_names: Sequence[str]) -> FilmRecord:
+    """What a member typed in, once it is checked and counted against their allowance."""
     check_may_add(user)
     record = FilmRecord("", tidy(title), year, genres=tuple(genre_names))
     if not record.title:
@@ -46,18 +61,20 @@ def add_film(
     if unknown := set(genre_names) - set(genres.genre_choices()):
         raise Refusal(f"There is no genre {min(unknown)!r} here.", field="genres")
     throttles.spend((throttles.ADD_FILM, str(user.pk)))
-    visible = Film.objects.visible_to(user)
-    lookalikes = [] if is_different else identity.lookalikes_of(record, visible)
-    with adding() as create, changes.member_write(user):
-        same = identity.identical_to(record, visible)
-        if len(same) > 1:
-            raise Refusal("Several films here have that title and year. Search for them.", field="title")
-        if lookalikes and not same:
-            raise Lookalikes(lookalikes)
-        same = same or identity.identical_to(record, Film.objects.matchable_for(user))
-        film = same[0] if len(same) == 1 else create(record)
-        _keep_for(user, film)
-    return film
+    return record
+
+
+def already_here(
+    user: User, record: FilmRecord, lookalikes: list[Film], *, besides: Collection[int] = ()
+) -> Film | None:
+    """The film of this title and year: one that the member can see, or else one that another has added."""
+    same = identity.identical_to(record, Film.objects.visible_to(user).exclude(pk__in=besides))
+    if len(same) > 1:
+        raise Refusal("Several films here have that title and year. Search for them.", field="title")
+    if lookalikes and not same:
+        raise Lookalikes(lookalikes)
+    same = same or identity.identical_to(record, Film.objects.matchable_for(user).exclude(pk__in=besides))
+    return same[0] if len(same) == 1 else None
 
 
 def check_may_add(user: User) -> None:

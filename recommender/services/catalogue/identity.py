@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from django.db.models import Max, Q, QuerySet
@@ -38,6 +39,14 @@ def identical_to(record: FilmRecord, films: QuerySet[Film]) -> list[Film]:
     """Those of `films` that have one of the record's ids, or its title in the same year."""
     near = films.filter(_with_an_id_of(record) | Q(year=record.year))
     return _as_films(_surely(FilmIndex(as_records(near)).identical(record)))
+
+
+def namesakes_of_undated(record: FilmRecord, films: QuerySet[Film]) -> list[Film]:
+    """Those of `films`, of any year, that a record without one may mean."""
+    if record.year:
+        return []
+    near = films.filter(search_keys__has=search_key(record.title))
+    return _as_films(_surely(FilmIndex(as_records(near)).match(record)))
 
 
 def lookalikes_of(record: FilmRecord, films: QuerySet[Film]) -> list[Film]:
@@ -108,13 +117,20 @@ class AddedFilms:
 
     def remember(self, film: FilmRecord) -> None:
         self._records[int(film.outside_id)] = film
-        for key in _keys_of(film):
+        for key in {*_keys_of(film), *_keys_of(replace(film, year=None))}:
             if len(self._ids_by_key[key]) < MOST_NAMESAKES:
                 self._ids_by_key[key].add(int(film.outside_id))
 
     def identical_to(self, record: FilmRecord) -> list[FilmRecord]:
-        near = [self._records[film_id] for film_id in sorted(self._near(record)) if film_id in self._records]
-        return _surely(FilmIndex(near).identical(record)) if near else []
+        return _surely(self._index_near(record).identical(record))
+
+    def meant_by(self, record: FilmRecord) -> list[FilmRecord]:
+        """The identical films, or else, for a record without a year, its namesakes of any year."""
+        same = self.identical_to(record)
+        return same if same or record.year else _surely(self._index_near(record).match(record))
+
+    def _index_near(self, record: FilmRecord) -> FilmIndex:
+        return FilmIndex(self._records[pk] for pk in sorted(self._near(record)) if pk in self._records)
 
     def _near(self, record: FilmRecord) -> set[int]:
         return {film_id for key in _keys_of(record) for film_id in self._ids_by_key.get(key, ())}

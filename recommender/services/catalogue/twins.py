@@ -78,17 +78,23 @@ def confirm(user: User, question_id: int) -> Film:
     """Move what the member has said of their film to its twin. Others' history is theirs to move."""
     with changes.film_removal(), changes.member_write(user):
         question = open_questions(user).get(pk=question_id)
-        film, twin = question.film, question.twin
+        move_member(user, question.film, question.twin)
+    return question.twin
+
+
+def move_member(user: User, film: Film, twin: Film) -> None:
+    """Move one member from a film to the one that they meant. An unlisted film that nobody has left goes."""
+    with changes.film_removal(), changes.member_write(user):
         ImportRow.objects.filter(member_import__user=user, film=film).update(film=twin, is_chosen=True)
         user.library.filter(film=film).update(film=twin)
         standings.move(user, source=film, target=twin)
         update_outcomes(user, [twin.pk])
         user.twin_questions.filter(film=film).delete()
         changes.outdate_lists([user.pk])
+        additions.link_to_member(user, [twin.pk])
         additions.unlink_from_member(user, [film.pk])
         if not Film.objects.filter(pk=film.pk).exists():
             FormerId.objects.create(pk=film.pk, film=twin)
-    return twin
 
 
 def deny(user: User, question_id: int) -> None:

@@ -38,6 +38,7 @@ def match(wanted, *catalogue):
         ("Cobain: Montage of Heck (2015)", "Kurt Cobain: Montage of Heck (2015)"),
         ("Cemetery of Splendour (2015)", "Cemetery of Splendor (2015)"),
         ("Dune: Part One (2021)", "Dune (2021)"),
+        ("Serbuan maut 2: Berandal (2014)", "The Raid 2: Berandal (2014)"),
     ],
 )
 def test_other_spellings_match(wanted, listed):
@@ -62,6 +63,8 @@ def test_other_spellings_match(wanted, listed):
         ("Nine", "9 (2009)"),
         ("Circle (2015)", "The Circle (2016)"),
         ("Deal (2008)", "The Deal (2008)"),
+        ("A Secret (2007)", "The Secret (2007)"),
+        ("The Making of 'Terminator 2: Judgment Day' (1991)", "Terminator 2: Judgment Day (1991)"),
         ("Leviathan (2014)", "The Leviathan (2015)"),
         ("Long Quiet Voyage: The Making of a Classic (2013)", "Long Quiet Voyage (2013)"),
     ],
@@ -216,3 +219,35 @@ def test_a_film_added_after_a_search_is_found_loosely():
 
 def test_a_title_of_endless_subtitles_has_few_shortenings():
     assert len(shortenings("Again: " * 1000)) < 20
+
+
+FULL_YEAR = [FilmRecord(str(number), f"Filler {number}", 2014) for number in range(500)]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "listed", "is_matched"),
+    [
+        ("Spring (2014)", ["Spring (2015)", "Spring (1969)"], True),
+        ("Spring (2014)", ["Spring (2015)", "Spring (1969)", "Spring (1947)"], False),
+        ("Spring (2014)", ["Spring (2013)"], False),
+        ("Moonlight (2014)", ["Moonlight"], True),
+        ("Moonlight (2014)", ["Moonlight", "Moonlight (1932)"], False),
+        ("Cosmos (2014)", ["Cosmos"], False),
+    ],
+)
+def test_a_catalogue_that_is_full_for_the_year_forgives_more(wanted, listed, is_matched):
+    films = [film(title) for title in listed]
+    assert match(film(wanted), *films, *FULL_YEAR).found == (films[0] if is_matched else None)
+    assert match(film(wanted), *films).found is None
+
+
+def test_a_much_filmed_title_a_year_off_is_only_offered():
+    versions = [film(f"Great Expectations ({year})") for year in (1998, 1946, 2012)]
+    assert match(film("Great Expectations (1999)"), *versions) == Match(candidates=(versions[0],))
+    assert match(film("Great Expectations (1999)"), versions[0]).found == versions[0]
+
+
+def test_a_year_at_the_end_of_a_title_is_a_year_only_if_no_film_is_called_so():
+    films = [film(title) for title in ("Dune (2021)", "Dune (1984)", "Dracula 2000 (2000)", "Dracula (2000)")]
+    found = [match(film(title), *films).found for title in ("Dune 2021", "Dracula 2000", "Dune 2049")]
+    assert found == [films[0], films[2], None]

@@ -84,8 +84,15 @@ def test_imdb_spellings_match_the_full_catalogue(real_data):
     found = [index.match(FilmRecord("", row["title"], int(row["year"] or 0) or None)).found for row in rows]
 
     verdicts = [film.outside_id == row["imdb_id"] for film, row in zip(found, rows, strict=True) if film]
-    assert verdicts.count(True) >= 0.97 * sum(row["imdb_id"] in titles for row in rows)
-    assert verdicts.count(False) <= 0.003 * len(rows)
+    assert verdicts.count(True) >= 0.973 * sum(row["imdb_id"] in titles for row in rows)
+    assert verdicts.count(False) <= 0.002 * len(rows)
+
+    taken_out = {row["imdb_id"] for row in rows}
+    rest = index_of({key: name for key, name in titles.items() if key not in taken_out})
+    wrong = [
+        row for row in rows if rest.match(FilmRecord("", row["title"], int(row["year"] or 0) or None)).found
+    ]
+    assert len(wrong) <= 0.012 * len(rows)
 
 
 def test_only_ml_100k_lists_films_twice(real_data):

@@ -99,7 +99,7 @@ class History(RuleBasedStateMachine):
         self.outer.__enter__()
         self.ada, self.clock = make_member("ada"), count(TODAY + 1)
         add_films(*CATALOGUE)
-        self.said, self.taps, self.row_films, self.chosen, self.by_hand = [], [], {}, {}, set()
+        self.said, self.taps, self.row_films, self.corrected, self.by_hand = [], [], {}, set(), set()
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -177,9 +177,15 @@ class History(RuleBasedStateMachine):
     @rule(row=any_one, film=st.none() | any_one)
     def correct(self, row, film):
         row, film = pick(self.rows(), row), None if film is None else self.film(film)
+        elsewhere = self.rows().exclude(member_import=row.member_import).values_list("pk", "film")
+        before = list(elsewhere.all())
         imports.choose_film(row, film)
+        assert list(elsewhere.all()) == before
+        self.corrected.add(row.key)
         self.follow_rows()
-        assert {alike.film for alike in self.rows().filter(title=row.title, year=row.year)} == {film}
+        assert {alike.film for alike in row.member_import.rows.filter(title=row.title, year=row.year)} == {
+            film
+        }
 
     @precondition(lambda self: self.rows().exists())
     @rule(row=any_one)
@@ -244,7 +250,9 @@ class History(RuleBasedStateMachine):
 
     @invariant()
     def rows_are_on_the_film_that_they_name(self):
-        for row in self.rows().filter(film__isnull=False, is_chosen=False, film__former_ids=None):
+        for row in (
+            self.rows().filter(film__isnull=False, film__former_ids=None).exclude(key__in=self.corrected)
+        ):
             assert (row.film.title, row.film.year) == (row.title, row.year)
 
     @invariant()

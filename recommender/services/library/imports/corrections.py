@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from django.db.models import Exists, OuterRef, QuerySet
+
 from recommender.models import Film, Import, ImportRow, Statement, User
 from recommender.services.catalogue import additions, films, genres, identity
 from recommender.services.errors import Refusal
 from recommender.services.library import standings
 from recommender.services.library.imports.assignments import assign
 from recommender.services.library.imports.importer import ROWS_A_TURN, film_record_for
-from recommender.services.library.imports.matcher import Finding
+from recommender.services.library.imports.matcher import Doubt, Finding
 from recommender.services.library.imports.outcomes import update_outcomes
 from recommender.services.library.imports.rows import Outcome, rows_of
 from recommender.services.operations import background, changes
@@ -20,11 +22,14 @@ _USABLE = Statement.Kind.values
 
 
 def choose_film(row: ImportRow, film: Film | None) -> None:
-    """Say which film a row means, or that none here is it. Rows that name it alike follow, now and later."""
+    """Say which film a row means, even one that was taken for a series, or that none here is it.
+
+    The rows of its import that name it alike follow, and so will later imports. No other row moves.
+    """
     user = row.member_import.user
     with changes.film_removal(), changes.member_write(user):
         row = _read_again(row)
-        alike = list(rows_of(user).filter(key=row.key, letterboxd_uri=row.letterboxd_uri, status__in=_USABLE))
+        alike = list(_named_like(row).filter(is_film=row.is_film, status__in=_USABLE).order_by("pk"))
         if film:
             finding = Finding(Film.objects.get_current(film.pk).pk, is_chosen=True)
         else:
@@ -44,14 +49,17 @@ def add_row_film(row: ImportRow) -> Film:
         namesakes = row.member_import.rows.filter(title=row.title, year=row.year, film__isnull=False)
         taken = namesakes.exclude(key=row.key, letterboxd_uri=row.letterboxd_uri).values("film")
         added = Film.objects.filter(status=Film.Status.PROPOSED).exclude(pk__in=taken)
-        same = identity.identical_to(record, added.exclude(pk__in=row.rejected.all()))
+        added = added.exclude(pk__in=row.rejected.all())
+        same = identity.identical_to(record, added)
         if row.film and row.film.is_hand_made and row.is_chosen and row.film.title == record.title:
             return row.film  # They have done this already.
         if len(same) == 1:
             film = same[0]
             additions.fill_in(films.as_record(film), replace(record, title=row.title))
         else:
-            film = create(record)
+            turned_down = frozenset() if row.is_chosen else _films_offered_to(row)
+            of_any_year = identity.namesakes_of_undated(record, added.exclude(pk__in=turned_down))
+            film = of_any_year[0] if len(of_any_year) == 1 else create(record)
         choose_film(row, film)
     return film
 
@@ -85,6 +93,7 @@ def undo_steps(member_import: Import, turns: Turns) -> Iterator[None]:
             film_ids = standings.withdraw(user, Statement.objects.filter(row__in=some))
             if rows.filter(outcome=Outcome.AMBIGUOUS).exists():
                 changes.outdate_lists([user.pk])  # Their candidates were held back from the list.
+            _reopen_followers(member_import, rows.filter(is_chosen=True))
             rows.delete()
             update_outcomes(user, film_ids)
             additions.unlink_from_member(user, film_ids)
@@ -104,11 +113,38 @@ def forget_import(member_import: Import) -> None:
     Import.objects.filter(pk=member_import.pk).delete()
 
 
+def _reopen_followers(member_import: Import, chosen: QuerySet[ImportRow]) -> None:
+    """Match again the later rows that may have followed these choices.
+
+    One that nothing else decides keeps its film, so that no rating is lost, and is marked for checking.
+    """
+    later = rows_of(member_import.user).filter(member_import__gt=member_import.pk, is_chosen=False)
+    alike = chosen.filter(key=OuterRef("key"))
+    on_its_film = later.filter(Exists(alike.filter(film=OuterRef("film"))))
+    turned_down = later.filter(Exists(alike.filter(film=None)), status__in=_USABLE)
+    ImportRow.rejected.through.objects.filter(importrow__in=turned_down).delete()
+    if on_its_film.update(is_due=True, doubt=Doubt.CONTESTED) + turned_down.update(is_due=True):
+        background.send("import_histories")
+
+
+def _named_like(row: ImportRow) -> QuerySet[ImportRow]:
+    return row.member_import.rows.filter(key=row.key, letterboxd_uri=row.letterboxd_uri)
+
+
 def _read_again(row: ImportRow) -> ImportRow:
+    _restore_statuses(_named_like(row).filter(status=Outcome.NOT_A_FILM))
     row = rows_of(row.member_import.user).get(pk=row.pk)
     if row.status not in _USABLE:
-        raise Refusal("That row is unreadable or not a film, so it cannot be matched.")
+        raise Refusal("That row is unreadable, so it cannot be matched.")
     return row
+
+
+def _restore_statuses(not_films: QuerySet[ImportRow]) -> None:
+    """These rows did not keep what they said, so go by their stars, and then by their file's name."""
+    not_films.exclude(stars=None).update(status=Statement.Kind.RATED, is_film=False)
+    wishes = not_films.filter(file__iregex="(watch|wish).?list|to.?watch")
+    wishes.update(status=Statement.Kind.WATCHLIST, is_film=False)
+    not_films.update(status=Statement.Kind.SEEN, is_film=False)
 
 
 def _films_offered_to(row: ImportRow) -> frozenset[int]:

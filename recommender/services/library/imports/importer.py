@@ -61,7 +61,7 @@ class _Run:
 
     def steps(self, rows: list[ImportRow]) -> Iterator[None]:
         groups = list(by_naming(rows).values())
-        matcher = Matcher(self.user, rows)
+        matcher = Matcher(self.member_import, rows)
         for some in batches(groups, ROWS_A_TURN):
             self.findings |= {naming_of(first): matcher.find(first) for first, *_ in some}
             self.this.update(progress=0.4 * len(self.findings) / len(groups))
@@ -96,7 +96,7 @@ class _Run:
         for naming, rows in groups.items():
             row = rows[0]
             record = film_record_for(row, self.genre_choices)
-            same = self.added.identical_to(record)
+            same = self.added.meant_by(record)
             finding = matcher.with_added_films(self.findings[naming].renumbered(current), row, same, own)
             is_missing = row.is_film and not (finding.film_id or finding.candidates or row.film_id)
             if adds_missing and is_missing:
@@ -104,16 +104,18 @@ class _Run:
                 film = usable[0] if len(usable) == 1 else films.as_record(create(record))
                 self.added.remember(film)
                 own.add(int(film.outside_id))
-                finding = replace(finding, film_id=int(film.outside_id), doubt=Doubt.SAME_NAME)
+                doubt = matcher.doubt_about(row, [film]) if film.year else Doubt.SAME_NAME
+                finding = replace(finding, film_id=int(film.outside_id), doubt=doubt)
+            is_sure = not finding.is_chosen and finding.doubt != Doubt.NO_YEAR
             for film in same:
-                if int(film.outside_id) == finding.film_id and not finding.is_chosen:
+                if int(film.outside_id) == finding.film_id and is_sure:
                     self.added.remember(additions.fill_in(film, replace(record, title=row.title)))
             decided += [(each, _unless_worse(finding, each)) for each in rows]
         return assign(self.user, decided)
 
     def _own_films_near(self, groups: dict[Naming, list[ImportRow]]) -> set[int]:
         records = (film_record_for(first, ()) for first, *_ in groups.values())
-        ids = [int(film.outside_id) for record in records for film in self.added.identical_to(record)]
+        ids = [int(film.outside_id) for record in records for film in self.added.meant_by(record)]
         return set(Film.objects.visible_to(self.user).filter(pk__in=ids).values_list("pk", flat=True))
 
 
@@ -121,7 +123,8 @@ def _unless_worse(finding: Finding, row: ImportRow) -> Finding:
     """A row that has a film leaves it only for a surer one."""
     is_surer = finding.film_id and finding.doubt < row.doubt
     if is_surer or not row.film_id:
-        return finding
+        # A row that only follows a choice does not hand it on, so the choice ends with its own import.
+        return replace(finding, is_chosen=finding.is_chosen and row.is_chosen)
     return Finding(row.film_id, row.doubt, rejected=finding.rejected)
 
 

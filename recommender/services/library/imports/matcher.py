@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
+from recommender.formats.matching.ids import ids_of
 from recommender.formats.matching.index import Match, ids_conflict
 from recommender.formats.records import FilmRecord
-from recommender.models import Film, ImportRow, User
+from recommender.models import Film, Import, ImportRow, User
 from recommender.services.catalogue import identity
 from recommender.services.catalogue.films import as_records
 from recommender.services.library.imports.rows import Naming, naming_of, record_of, rows_of
@@ -49,10 +51,10 @@ def label_of(film: FilmRecord) -> str:
 class Matcher:
     """Goes by the member's earlier choices, then by the id in our own export, then by the catalogue."""
 
-    def __init__(self, user: User, rows: Iterable[ImportRow]) -> None:
+    def __init__(self, member_import: Import, rows: Iterable[ImportRow]) -> None:
         self._index = identity.listed_index()
-        self._choices = _choices_of(user)
-        self._exported = _films_by_site_id(user, {row.site_id for row in rows if row.site_id})
+        self._choices = _choices_up_to(member_import)
+        self._exported = _films_by_site_id(member_import.user, {row.site_id for row in rows if row.site_id})
 
     def find(self, row: ImportRow) -> Finding:
         choice = self._choice_for(row)
@@ -66,10 +68,17 @@ class Matcher:
         return _without_rejected(match, row, choice)
 
     def _choice_for(self, row: ImportRow) -> Finding:
-        by_address = self._choices.get(row.key, {})
+        by_address = self._choices.get((row.key, row.is_film), {})
         if not row.letterboxd_uri and len(by_address) == 1:
             return next(iter(by_address.values()))
         return by_address.get(row.letterboxd_uri) or by_address.get("") or Finding()
+
+
+def doubt_about(row: ImportRow, added: list[FilmRecord]) -> int:
+    """How sure a row's match with one of these added films is."""
+    row_ids = set(ids_of(record_of(row)))
+    shares_an_id = any(row_ids.intersection(ids_of(film)) for film in added)
+    return Doubt.SAME_NAME if row.year or shares_an_id else Doubt.NO_YEAR
 
 
 def with_added_films(finding: Finding, row: ImportRow, same: list[FilmRecord], own: set[int]) -> Finding:
@@ -78,7 +87,7 @@ def with_added_films(finding: Finding, row: ImportRow, same: list[FilmRecord], o
     is_settled = finding.film_id and (finding.is_chosen or finding.doubt == Doubt.BY_ID)
     if is_settled or not row.is_film or ids <= {finding.film_id}:
         return finding
-    doubt = Doubt.SAME_NAME if row.year or row.imdb_id or row.tmdb_id else Doubt.NO_YEAR
+    doubt = doubt_about(row, same)
     listed = finding.candidates | set(filter(None, [finding.film_id]))
     if theirs := ids & own:
         is_clear = len(theirs) == 1 and (not listed or (finding.film_id and finding.doubt > doubt))
@@ -156,15 +165,20 @@ def _films_by_site_id(user: User, site_ids: set[int]) -> dict[int, FilmRecord]:
     return {site_id: films[film_id] for site_id, film_id in current.items() if film_id in films}
 
 
-def _choices_of(user: User) -> dict[str, dict[str, Finding]]:
-    """By key, and then by Letterboxd address."""
+def _choices_up_to(member_import: Import) -> dict[tuple[str, bool], dict[str, Finding]]:
+    """The latest choices in this import and those before it.
+
+    By key and whether the row is a film, since a series may have a film's name. Then by Letterboxd address.
+    """
+    rows = rows_of(member_import.user).filter(member_import__lte=member_import.pk)
+    rows, naming = rows.order_by("member_import", "pk"), ("key", "is_film", "letterboxd_uri")
     rejected = defaultdict(set)
-    rejections = rows_of(user).filter(rejected__isnull=False)
-    for key, address, rejected_id in rejections.values_list("key", "letterboxd_uri", "rejected"):
-        rejected[key, address].add(rejected_id)
-    chosen = rows_of(user).filter(is_chosen=True).values_list("key", "letterboxd_uri", "film")
-    film_ids = dict.fromkeys(rejected) | {(key, address): film_id for key, address, film_id in chosen}
-    choices: dict[str, dict[str, Finding]] = defaultdict(dict)
-    for (key, address), film_id in film_ids.items():
-        choices[key][address] = Finding(film_id, rejected=frozenset(rejected[key, address]), is_chosen=True)
+    for *named, rejected_id in rows.filter(rejected__isnull=False).values_list(*naming, "rejected"):
+        rejected[tuple(named)].add(rejected_id)
+    chosen = rows.filter(is_chosen=True).values_list(*naming, "film")
+    film_ids = dict.fromkeys(rejected) | {tuple(named): film_id for *named, film_id in chosen}
+    choices: dict[tuple[Any, Any], dict[Any, Finding]] = defaultdict(dict)
+    for (key, is_film, address), film_id in film_ids.items():
+        not_these = frozenset(rejected[key, is_film, address])
+        choices[key, is_film][address] = Finding(film_id, rejected=not_these, is_chosen=True)
     return choices
