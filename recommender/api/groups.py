@@ -54,6 +54,7 @@ class JointFilmSerializer(FilmSerializer):
 
 class JointListSerializer(serializers.Serializer[None]):
     results = JointFilmSerializer(many=True)
+    note = serializers.CharField(required=False, help_text="Why there is no film, in English.")
 
 
 def _group_response(request: Request, group: Group, status: int = 200) -> Response:
@@ -134,10 +135,10 @@ class GroupRecommendations(APIView):
         """One list for the whole group, with nobody's predictions or reasons."""
         audience = Audience.of(own_group(request, group_id))
         query = checked_query(FilterQuery, request)
-        return joint_response(audience, together.joint_list(audience, query.pop("n"), filters_from(**query)))
+        return joint_response(audience, *together.joint_list(audience, query.pop("n"), filters_from(**query)))
 
 
-def joint_response(audience: Audience, film_ids: list[int]) -> Response:
+def joint_response(audience: Audience, film_ids: list[int], note: str) -> Response:
     names = together.seen_by(audience, film_ids)
     films = [{**card, "seen_by": names[card["id"]]} for card in cards.cards_in_order(film_ids)]
-    return Response({"results": films})
+    return Response({"results": films} | ({"note": note} if note else {}))

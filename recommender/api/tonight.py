@@ -69,7 +69,8 @@ class MyTonight(APIView):
         """Three films for whoever is watching."""
         query = checked_query(EveningQuery, request)
         audience = tonight.audience_of(member(request), query.pop("companion", []))
-        return joint_response(audience, tonight.choose(audience, tonight.filters_for(**query)).film_ids)
+        choice = tonight.choose(audience, tonight.filters_for(audience, **query))
+        return joint_response(audience, choice.film_ids, choice.note)
 
 
 class MyRests(generics.ListAPIView[Rest]):

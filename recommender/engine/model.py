@@ -6,23 +6,25 @@ from typing import Self
 
 import numpy as np
 
-from recommender.engine.linalg.sparse import column_sums
+from recommender.engine.linalg.sparse import column_sums, row_lengths
 from recommender.engine.methods import METHODS, SERVED
 from recommender.engine.methods.protocol import DEFAULT_OPTIONS, Method, Options
 from recommender.engine.ratings import Ratings
 from recommender.engine.storage import Arrays, flatten, restore, with_copies, without_copies
 
 # Raise this when the arrays change meaning. A site rebuilds by itself rather than read another format.
-FORMAT = 6
+FORMAT = 7
+_ARRAYS = ("film_ids", "user_ids", "rating_counts", "raters_spread")
 
 
 @dataclass(frozen=True)
 class Model:
-    """`spread` is films × 10: how many ratings each film has at each half star."""
+    """`raters_spread` is films × 10: how many of data sets' ratings each film has at each half star."""
 
     film_ids: np.ndarray
     user_ids: np.ndarray
-    spread: np.ndarray
+    rating_counts: np.ndarray
+    raters_spread: np.ndarray
     methods: Mapping[str, Method]
 
     @classmethod
@@ -31,16 +33,20 @@ class Model:
     ) -> Self:
         stars = ratings.for_averages.matrix
         halves = np.rint(stars.data * 2).astype(np.int8)
+        halves[np.repeat(np.isin(np.arange(stars.shape[0]), ratings.member_rows), row_lengths(stars))] = 0
         spread = [column_sums(stars, halves == half) for half in range(1, 11)]
         methods = {name: METHODS[name].fit(ratings, options) for name in algorithms}
-        return cls(ratings.catalogue.ids, ratings.user_ids, np.array(spread, np.int32).T.copy(), methods)
+        counts = ratings.for_averages.film_counts.astype(np.int32)
+        return cls(
+            ratings.catalogue.ids, ratings.user_ids, counts, np.array(spread, np.int32).T.copy(), methods
+        )
 
     def to_arrays(self) -> Arrays:
         """Plain arrays, which `numpy.savez` can store without pickle."""
         of_methods: Arrays = {}
         for name, method in self.methods.items():
             of_methods |= flatten(method, name)
-        arrays = {"film_ids": self.film_ids, "user_ids": self.user_ids, "spread": self.spread}
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
         arrays["algorithms"] = np.array(list(self.methods), str)
         return arrays | without_copies(of_methods)
 
@@ -48,4 +54,4 @@ class Model:
     def from_arrays(cls, stored: Mapping[str, np.ndarray]) -> Self:
         arrays = with_copies(stored)
         methods = {name: restore(METHODS[name], name, arrays) for name in arrays["algorithms"].tolist()}
-        return cls(arrays["film_ids"], arrays["user_ids"], arrays["spread"], methods)
+        return cls(**{name: arrays[name] for name in _ARRAYS}, methods=methods)

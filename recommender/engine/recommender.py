@@ -1,5 +1,6 @@
 """The one way to a list, for pages, the API, commands and evaluation alike."""
 
+import math
 from collections.abc import Iterable
 from datetime import date
 from functools import cached_property
@@ -42,7 +43,7 @@ class Recommender:
         self.model = model
         self.catalogue = catalogue
         self.columns = Columns(model, catalogue)
-        self._learned_counts = self.columns.per_film(model.spread.sum(axis=1))
+        self._learned_counts = self.columns.per_film(model.rating_counts)
         is_known = self.columns.of_films >= 0
         self.rating_counts = np.where(is_known, self._learned_counts, catalogue.rating_counts).astype(
             np.int32
@@ -121,15 +122,18 @@ class Recommender:
     ) -> np.ndarray:
         """In order of score, unless it is `varied_for` some people who use `best-match`.
 
-        The first `offset` are passed over.
+        Every `n` and `offset` gives a slice of one and the same list.
         """
-        if gems:
-            eligible = lesser_known(scores, eligible, offset + n, self.traits.fame.renown, gems)
-        if not (asked := [variety.asked_for(own.taste) for own in varied_for if isinstance(own, Match)]):
-            return self.catalogue.ids[top_n(scores, eligible, offset + n, self.rating_counts)[offset:]]
-        ranked = top_n(scores, eligible, offset + n + variety.RESERVES, self.rating_counts)
-        chosen = variety.varied(self.traits, ranked, offset + n, set.intersection(*asked))
-        return self.catalogue.ids[variety.series_in_order(self.traits, chosen[offset:])]
+        asked = [variety.asked_for(own.taste) for own in varied_for if isinstance(own, Match)]
+        length = math.ceil((offset + n) / variety.PAGE) * variety.PAGE
+        renown = self.traits.fame.renown if gems else None
+        preferred = eligible if renown is None else lesser_known(scores, eligible, renown, gems)
+        chosen = top_n(scores, preferred, length + (variety.RESERVES if asked else 0), self.rating_counts)
+        if asked:
+            chosen = variety.varied(self.traits, chosen, length, set.intersection(*asked))
+        if renown is not None and len(chosen) < length:  # The least known of the rest fill it.
+            chosen = np.append(chosen, top_n(-renown, eligible & ~preferred, length - len(chosen), scores))
+        return self.catalogue.ids[chosen[offset : offset + n]]
 
     def _top(
         self, scoring: Scoring, scores: np.ndarray, n: int, filters: Filters | None, offset: int = 0

@@ -71,7 +71,7 @@ class Scoring:
         """Which films' stars rest on nothing that is known of the film."""
         columns = positions(self.columns.model.film_ids, film_ids)
         is_guess = columns < 0
-        is_guess[~is_guess] = ~self.columns.model.spread[columns[~is_guess]].any(axis=1)
+        is_guess[~is_guess] = self.columns.model.rating_counts[columns[~is_guess]] == 0
         return is_guess
 
     def terms(self, film_ids: np.ndarray) -> Terms:

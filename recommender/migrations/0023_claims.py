@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import migrations, models
 
@@ -14,10 +16,13 @@ SOURCES = [
     ("removed", "A source that has been removed"),
     ("hidden", "A client's catalogue, while it was published"),
 ]
-MERGES = models.PositiveSmallIntegerField(default=0, help_text="How often its film gave way in a merge.")
 
 
-def between(least, most):
+def merges() -> Any:
+    return models.PositiveSmallIntegerField(default=0, help_text="How often its film gave way in a merge.")
+
+
+def between(least: Any, most: Any) -> Any:
     return {"blank": True, "null": True, "validators": [MinValueValidator(least), MaxValueValidator(most)]}
 
 
@@ -28,7 +33,7 @@ class Migration(migrations.Migration):
         migrations.RemoveConstraint("description", "one_description_per_key"),
         migrations.RenameModel("Description", "FilmClaim"),
         migrations.RemoveField("filmclaim", "changed_at"),
-        migrations.AddField("filmclaim", "merges", MERGES.clone()),
+        migrations.AddField("filmclaim", "merges", merges()),
         migrations.AlterField("filmclaim", "source", models.CharField(choices=SOURCES, max_length=10)),
         migrations.AlterField(
             "filmclaim", "film", models.ForeignKey("recommender.film", models.CASCADE, related_name="claims")
@@ -36,7 +41,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             "filmclaim", models.UniqueConstraint(fields=("source", "key"), name="one_claim_per_key")
         ),
-        migrations.AddField("filmsource", "merges", MERGES.clone()),
+        migrations.AddField("filmsource", "merges", merges()),
         migrations.AddField(
             "filmsource",
             "facts",

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from typing import Any
 
 from django.db import migrations
 
@@ -25,15 +26,15 @@ USUAL = {genre.casefold(): genre for genre in USUAL_GENRES}
 FILMS_AT_ONCE = 500
 
 
-def key_for(*naming):
+def key_for(*naming: Any) -> Any:
     return hashlib.sha256(repr(naming).encode()).hexdigest()[:32]
 
 
-def facts_of(holder):
+def facts_of(holder: Any) -> Any:
     return known_values({name: getattr(holder, name) for name in FACTS})
 
 
-def films_as_claims(apps, schema_editor):
+def films_as_claims(apps: Any, schema_editor: Any) -> None:
     Film, FilmClaim, FilmSource, Dataset = (
         apps.get_model("recommender", name) for name in ("Film", "FilmClaim", "FilmSource", "Dataset")
     )
@@ -86,14 +87,14 @@ def films_as_claims(apps, schema_editor):
 class Upgrade:
     """One film, with its claims and its rows in data sets, oldest first."""
 
-    def __init__(self, film, claims, items, claim_model):
+    def __init__(self, film: Any, claims: Any, items: Any, claim_model: Any) -> None:
         self.film, self.claims, self.items, self.claim_model = film, claims, items, claim_model
         self.public_items = [item for item in items if item.dataset.kind != "client"]
         self.private_items = [i for i in items if i.dataset.kind == "client" and not i.dataset.is_published]
         is_shared = film.status == "listed" and not film.is_hand_made
         self.was_a_private_sets = is_shared and bool(self.private_items) and items[0] in self.private_items
 
-    def mend_claims(self, sample):
+    def mend_claims(self, sample: Any) -> None:
         edits, earlier = {}, defaultdict(int)
         for claim in self.claims:
             claim.merges = earlier[claim.source]  # Of a source's several claims, the oldest was shown.
@@ -107,7 +108,7 @@ class Upgrade:
         self.claims = [claim for claim in self.claims if claim.source != "staff"]
         self.claim("staff", edits)
 
-    def share_out_facts(self, *, is_a_members):
+    def share_out_facts(self, *, is_a_members: Any) -> None:
         stored = facts_of(self.film)
         public = self.without_private_facts(stored) if self.private_items else dict(stored)
         poster = public.pop("poster_url", None)
@@ -124,7 +125,7 @@ class Upgrade:
         if poster and self.film.status != "private" and "poster_url" not in self.shown():
             self.claim("staff", {"poster_url": poster})  # The first release kept no note of staff's edits.
 
-    def without_private_facts(self, stored):
+    def without_private_facts(self, stored: Any) -> Any:
         """MovieLens has no posters or unusual genres. Its title went first among a client's other titles."""
         public = {name: value for name, value in stored.items() if name != "poster_url"}
         public["genres"] = [genre for genre in stored.get("genres", ()) if genre.casefold() in USUAL]
@@ -141,7 +142,7 @@ class Upgrade:
                 public["title"], *public["other_titles"] = stored["other_titles"]
         return known_values(public)
 
-    def claim(self, source, values):
+    def claim(self, source: Any, values: Any) -> None:
         if earlier := next((claim for claim in self.claims if claim.source == source), None):
             earlier.values = values | earlier.values
         elif values:
@@ -149,7 +150,7 @@ class Upgrade:
                 self.claim_model(film=self.film, source=source, key=key_for(self.film.pk), values=values)
             )
 
-    def shown(self):
+    def shown(self) -> Any:
         claims = [
             rulebook.Claim(claim.source, claim.values, claim.key, claim.merges) for claim in self.claims
         ]
@@ -161,7 +162,7 @@ class Upgrade:
             claims.append(rulebook.Claim(source, item.facts, item.dataset.name))
         return rulebook.shown(claims)
 
-    def show(self, fields):
+    def show(self, fields: Any) -> Any:
         """Give the film what its claims add up to. Returns whether that changed it."""
         shown = self.shown()
         values = {

@@ -17,7 +17,7 @@ from recommender.models.identity import Arrival, TwinQuestion
 from recommender.models.imports import Import, ImportRow
 from recommender.models.operations import Notice, Upload, UploadChunk
 from recommender.models.options import SiteOptions
-from recommender.models.ratings import Mark, Rating, RatingRemoval, Rest
+from recommender.models.ratings import Mark, PooledRating, Rating, RatingRemoval, Rest
 from recommender.models.sharing import Feed, Group
 from recommender.models.statements import Statement
 from recommender.models.users import Stamp, User

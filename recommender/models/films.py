@@ -29,12 +29,13 @@ class FilmManager(models.Manager["Film"]):
         return self.filter(status=Film.Status.LISTED)
 
     def visible_to(self, user: User | None) -> models.QuerySet["Film"]:
-        """The catalogue, and what this member has added, rated, marked or owns, within their age limit."""
+        """The catalogue, what this member has, and their groups' libraries, within their age limit."""
         if user is None:
             return self.listed()
-        return self.loaded().filter(
-            models.Q(status=Film.Status.LISTED) | _had_by(user), user.within_age_limit()
-        )
+        copies = user.library.model.objects.filter(user__watch_groups__members=user.pk).exclude(film=None)
+        is_companions = models.Q(status=Film.Status.PROPOSED, pk__in=copies.values("film"))
+        is_known = models.Q(status=Film.Status.LISTED) | _had_by(user) | is_companions
+        return self.loaded().filter(is_known, user.within_age_limit())
 
     def matchable_for(self, user: User) -> models.QuerySet["Film"]:
         """What a title from this member may mean: other members' films too, but no client's private one."""

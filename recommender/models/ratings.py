@@ -22,6 +22,18 @@ class Rating(models.Model):
         return f"Rating {self.pk}"  # The admin's log keeps this text after an account is deleted.
 
 
+class PooledRating(models.Model):
+    """A member's rating as others may learn from it. When the member is deleted, it is a bare count."""
+
+    user = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
+    film = models.ForeignKey(Film, models.CASCADE, related_name="pooled_ratings")
+    stars = models.FloatField()
+    rated_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "film"], name="one_pooled_rating")]
+
+
 class Mark(models.Model):
     """What a member has said about a film, other than stars."""
 

@@ -1,5 +1,6 @@
 """One-tap changes. Each posts, then goes back to its page; taps.js fetches that page and swaps it in."""
 
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -15,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from recommender.formats.records import HALF_STARS
 from recommender.http.requests import film_for, member, next_page
-from recommender.models import Statement
+from recommender.models import Film, Statement
 from recommender.services.catalogue import twins
 from recommender.services.errors import Refusal
 from recommender.services.library import marks, ratings, undo
@@ -62,10 +63,23 @@ def offer_undo(request: HttpRequest, statement: Statement | None, text: str) -> 
     messages.success(request, text, extra_tags=address)
 
 
-@action
-def rate(request: HttpRequest, film_id: int) -> None:
+def on_film(tap: Callable[[HttpRequest, Film], None]) -> Callable[..., HttpResponse]:
+    """A tap on a film's controls. Its `corrects` is the Undo address of a tap that came just before."""
+
+    @action
+    @wraps(tap)
+    def change(request: HttpRequest, film_id: int) -> None:
+        film = film_for(request, film_id)
+        earlier = re.search(r"/([0-9]{1,18})/\Z", request.POST.get("corrects", ""))
+        with undo.correcting(member(request), film, int(earlier[1]) if earlier else None):
+            tap(request, film)
+
+    return change
+
+
+@on_film
+def rate(request: HttpRequest, film: Film) -> None:
     user = member(request)
-    film = film_for(request, film_id)
     given = request.POST.get("rating")
     if given == "none":
         offer_undo(request, ratings.unrate(user, film), f"Removed your rating of {film.title}.")
@@ -75,11 +89,10 @@ def rate(request: HttpRequest, film_id: int) -> None:
         offer_undo(request, statement, f"You gave {film.title} {stars:g} star{pluralize(stars)}.")
 
 
-@action
-def mark(request: HttpRequest, film_id: int) -> None:
+@on_film
+def mark(request: HttpRequest, film: Film) -> None:
     """Set the form's `mark`, or clear its `unmark`."""
     user = member(request)
-    film = film_for(request, film_id)
     kind = request.POST.get("unmark")
     if kind in UNMARKED:
         offer_undo(request, marks.clear_mark(user, film, kind), UNMARKED[kind].format(film.title))

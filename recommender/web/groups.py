@@ -63,9 +63,9 @@ def joint_list(request: HttpRequest, group_id: int) -> HttpResponse:
     group = own_group(request, group_id)
     form = FilterForm(request)
     audience = Audience.of(group)
-    films = together.joint_list(audience, form.length, form.filters) if form.is_valid() else []
+    films, note = together.joint_list(audience, form.length, form.filters) if form.is_valid() else ([], "")
     link = request.build_absolute_uri(reverse("group-invitation", args=[group.link])) if group.link else None
-    context = form.context(joint_tiles(request, audience, films))
+    context = form.context(joint_tiles(request, audience, films)) | {"why_none": note}
     about = {"group": group, "link": link, "sharers": audience.sharers, "age_limit": audience.age_limit}
     return render(request, "together/group.html", context | about)
 

@@ -16,10 +16,13 @@ class Shelf(NamedTuple):
     kind: str
     title: str
     tiles: list[Tile]
+    subject: str
 
 
 def shelves_under(request: HttpRequest, top: list[Tile]) -> list[Shelf]:
-    filled = shelves.shelves_for(member(request), [tile.film.pk for tile in top])
+    loved = request.GET.get("shelf-like", "")[:18]
+    shown = shelves.Subjects(int(loved) if loved.isdecimal() else None, request.GET.get("shelf-director", ""))
+    filled = shelves.shelves_for(member(request), [tile.film.pk for tile in top], shown)
     every_id = [film_id for shelf in filled for film_id in shelf["film_ids"]]
     tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, every_id)}
 
@@ -27,8 +30,9 @@ def shelves_under(request: HttpRequest, top: list[Tile]) -> list[Shelf]:
         film_ids = tiles.in_place(shelf["film_ids"], request.GET.get(f"shown-{shelf['kind']}", ""))
         return [tile_of[film_id] for film_id in film_ids if film_id in tile_of]
 
-    return [Shelf(shelf["kind"], shelf["title"], tiles_on(shelf)) for shelf in filled]
+    return [Shelf(shelf["kind"], shelf["title"], tiles_on(shelf), shelf["subject"]) for shelf in filled]
 
 
 def places_on(shown: list[Shelf]) -> dict[str, str]:
-    return {f"shown-{shelf.kind}": tiles.places_of(shelf.tiles) for shelf in shown}
+    places = {f"shown-{shelf.kind}": tiles.places_of(shelf.tiles) for shelf in shown}
+    return places | {f"shelf-{shelf.kind}": shelf.subject for shelf in shown if shelf.subject}

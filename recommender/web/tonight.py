@@ -58,14 +58,16 @@ def choose(request: HttpRequest) -> HttpResponse:
         return render(request, "tonight.html", {"form": form}, status=400)
     given, audience = form.cleaned_data, form.audience
     has_library = preferences.has_library(audience.members)
-    in_library = not given["anywhere"] if has_library else None
-    filters = tonight.filters_for(given["runtime_max"], given["mood"], given["age"], in_library)
+    in_library = False if given["anywhere"] else None
+    filters = tonight.filters_for(audience, given["runtime_max"], given["mood"], given["age"], in_library)
     choice = tonight.choose(audience, filters)
     if choice.picks:
         shown = tiles.recommended_tiles(request, [choice.picks[film_id] for film_id in choice.film_ids])
     else:
         shown = group_pages.joint_tiles(request, audience, choice.film_ids)
+    youngest = min((age for age in (given["age"], audience.age_limit) if age is not None), default=None)
     context = {"form": form, "audience": audience, "has_library": has_library, "filters": filters}
+    context |= {"youngest": youngest, "why_none": choice.note}
     return render(request, "tonight.html", tiles.grid_context(request, shown) | context)
 
 

@@ -1,5 +1,7 @@
 """Quick and stray taps, on a slow connection."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -53,6 +55,39 @@ def test_a_second_rating_corrects_the_first_even_if_the_member_then_leaves(page,
     page.get_by_role("link", name="My films").click()
     page.wait_for_url("**/my/ratings/")
     assert stars_of(ada) == {"Horror A": 5, title: 4.5}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stored"),
+    [("1 star", "5 stars", [5]), ("Seen it", "Watchlist", ["watchlist"]), ("Seen it", "3 stars", [3])],
+)
+def test_a_second_tap_takes_the_firsts_place_and_undo_takes_back_both(page, ada, first, second, stored):
+    film_id = steps.shown(page)[0]
+
+    def standing():
+        stars = ada.ratings.filter(film=film_id).values_list("stars", flat=True)
+        return [*stars, *ada.marks.values_list("kind", flat=True)]
+
+    for name in (first, second):
+        card(page, 0).get_by_role("button", name=re.compile(rf"^{name}\b")).click()
+    expect(button(page, "Undo")).to_be_enabled()
+    assert standing() == stored
+    button(page, "Undo").click()
+    says(page, "Undone")
+    assert standing() == []
+
+
+def test_a_tap_leaves_a_half_filled_filter_open_and_back_leaves_the_list_as_it_was(page):
+    page.get_by_text("Filter", exact=True).click()
+    page.get_by_label("From year").fill("1990")
+    button(card(page, 1), "5 stars").click()
+    says(page, "5 stars")
+    expect(page.get_by_label("From year")).to_be_visible()
+    expect(page.get_by_label("From year")).to_have_value("1990")
+    before = steps.shown(page)
+    page.get_by_role("link", name="My films").click()
+    page.go_back()
+    assert steps.shown(page) == before
 
 
 def test_enter_twice_rates_one_film_and_undo_is_the_next_tab(page, ada):

@@ -23,10 +23,12 @@ def block():
     return block
 
 
-def test_films_are_distinct_and_described_without_outside_ids(films):
+def test_films_are_distinct_and_described(films):
     assert len(films) >= 600
     assert find_twins(films) == {}
-    assert all(film.year and film.genres and not film.imdb_id and not film.tmdb_id for film in films)
+    assert all(film.year and film.genres and film.imdb_id for film in films)
+    for ids in ([film.imdb_id for film in films], [film.tmdb_id for film in films if film.tmdb_id]):
+        assert len(set(ids)) == len(ids) >= len(films) - 3
 
 
 def test_every_film_has_details_and_no_made_up_audience(details):

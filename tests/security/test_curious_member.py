@@ -1,18 +1,26 @@
 """Ada tries to learn what Bo has rated. Whatever he says, she must be shown the same."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from recommender.engine.catalogue import Catalogue, FilmFacts
+from recommender.engine.lists.groups import joint_top
 from recommender.engine.methods import SERVED
 from recommender.engine.methods.protocol import Options
+from recommender.engine.model import Model
+from recommender.engine.ratings import Profile, Ratings
+from recommender.engine.recommender import Recommender
 from recommender.models import Film
 from recommender.services.accounts import groups, members
-from recommender.services.library import ratings
+from recommender.services.catalogue import spreads
+from recommender.services.library import marks, ratings
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import builds, explanations, lab, live_model, together
 from tests.support.fixtures import add_films, api_as, make_member
+from tests.support.household import group_of
 
 
 def rate(user, stars_by_film):
@@ -99,6 +107,69 @@ def test_a_crowd_is_learned_from(ada, api, films):
     for algorithm in ("best-match", "user-knn", "item-knn", "textbook-pearson"):
         first = api.get(f"/api/v1/me/recommendations/?algorithm={algorithm}").json()["results"][0]
         assert (first["movie"]["id"], first["because"][0]["id"]) == (secret.pk, bait.pk), algorithm
+
+
+@pytest.mark.parametrize("action", ["rates", "changes", "removes"])
+def test_no_figure_moves_until_a_crowd_has_acted(ada, signed_in, films, action):
+    bait, secret = add_films(("Obscure", 2001), ("Secret", 2002))
+    fans = crowd(12, {bait: 4, secret: 3})
+    rate(ada, {bait: 5})
+    before = all_that_is_shown(ada, signed_in, bait, secret)
+    for number, fan in enumerate(fans[:6]):
+        if action == "removes":
+            ratings.unrate(fan, secret)
+        else:
+            rate(fan if action == "changes" else make_member(f"new{number}"), {secret: 0.5})
+        if number in (0, 4):
+            assert all_that_is_shown(ada, signed_in, bait, secret) == before
+    builds.rebuild()
+    expected = {"rates": (6, 12), "changes": (6, 6), "removes": (0, 6)}[action]
+    assert spreads.public_spread(secret).counts[::5] == list(expected)
+
+
+def test_a_histogram_does_not_show_what_a_deleted_member_gave(films):
+    (film,) = add_films(("Secret", 2002))
+    leaver, *_ = crowd(7, {film: 3})
+    builds.rebuild()
+    members.delete_account(leaver)
+    builds.rebuild()
+    assert spreads.public_spread(film).total == 7
+    assert list(film.pooled_ratings.filter(user=None).values_list("rated_at", flat=True)) == [None]
+    assert leaver.pk not in live_model.current().recommender.model.user_ids
+
+
+def test_a_joint_list_cannot_be_narrowed_to_a_few_films(ada, api, signed_in, films):
+    bo = make_member("bo")
+    group = group_of(ada, bo)
+    rate(bo, {films["Horror A"]: 5})
+    joint = f"me/groups/{group.pk}/recommendations/"
+
+    def is_refused(path):
+        reply = api.get(f"/api/v1/{path}").json()
+        return reply["results"] == [] and "So few films" in reply["note"]
+
+    assert is_refused(f"{joint}?year_from=1960&year_to=1960")
+    assert not is_refused(f"{joint}?genre=Horror")
+    for title in films.keys() - {"Horror A", "Horror B", "Horror C"}:
+        marks.set_mark(ada, films[title], "dismissed")
+    assert is_refused(joint)
+    assert is_refused("me/tonight/?companion=bo")
+    assert "So few films" in signed_in.get(f"/together/{group.pk}/").text
+
+
+def test_a_narrowed_joint_list_also_lacks_films_that_nobody_has_seen():
+    catalogue = Catalogue.of(FilmFacts(film_id) for film_id in range(400))
+    nothing = np.empty(0, np.int64)
+    recommender = Recommender(Model.fit(Ratings.of(nothing, nothing, nothing, catalogue)), catalogue)
+
+    def listed(released, secret=1):
+        curious = replace(Profile.of({}), hidden=np.arange(released, 400))
+        return set(joint_top(recommender, [curious, Profile.of({0: 5})], 400, secret=secret).tolist())
+
+    assert listed(200) == set(range(1, 200))
+    assert 45 < len(listed(90)) < 75
+    assert listed(60) == listed(90) & set(range(60))
+    assert listed(90, secret=2) != listed(90)
 
 
 def test_a_count_from_before_the_build_is_not_used(films):

@@ -63,3 +63,26 @@ def test_a_tap_on_a_shelf_leaves_its_other_films_in_place(fan, signed_in, detail
     assert len(after) == len(before)
     assert after[0] != before[0]
     assert after[1:] == before[1:]
+
+
+def test_rating_the_films_on_a_shelf_leaves_its_subject(fan, signed_in, detailed):
+    page = signed_in.get("/for-you/")
+    titles = re.findall("<h2>(?:More from|Because you).*", page.text)
+    for kind in ("director", "like", "like"):
+        back = unescape(re.search(f'name="next" value="([^"]+#{kind}-1)"', page.text)[1])
+        film = detailed[cards_on(page, kind)[0]]
+        page = signed_in.post(f"/films/{film.pk}/rate/", {"rating": "5", "next": back}, follow=True)
+        assert re.findall("<h2>(?:More from|Because you).*", page.text) == titles
+
+
+def test_todays_ratings_change_no_subject_without_the_page_either(fan, api, detailed):
+    fan.ratings.update(rated_at=timezone.now() - timedelta(days=2))
+    before = shelves_of(api)["like"][0]
+    for letter in "EFGHIJ":
+        ratings.rate(fan, detailed[f"Comedy {letter}"], 5)
+        assert shelves_of(api)["like"][0] == before
+
+
+def test_three_and_a_half_stars_are_not_love(ada, api, detailed):
+    ratings.rate(ada, detailed["Horror A"], 3.5)
+    assert shelves_of(api)["like"][0] == "Because you liked Horror A"

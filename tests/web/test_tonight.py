@@ -3,7 +3,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from recommender.models import LibraryItem, User
 from recommender.services.accounts import groups
+from recommender.services.catalogue import additions
 from recommender.services.library import marks, ratings, rests
 from tests.support.fixtures import api_as, make_member
 from tests.support.household import cards_on, group_of, titles_in
@@ -17,6 +19,32 @@ def test_three_films_fit_the_time_and_the_mood_and_have_three_directors(signed_i
     assert len({film.directors[0] for film in films}) == 3
     assert titles_in(api.get(f"/api/v1/me/tonight/{query}")) == chosen
     assert "No film is left that fits" in signed_in.get("/tonight/?mood=scary&age=6").text
+
+
+def test_an_empty_evening_names_its_cause_and_a_typed_age_is_confirmed(signed_in, api, ada, detailed):
+    page = signed_in.get("/tonight/?mood=scary&age=6").text
+    assert "known to suit age 6" in page
+    assert "is the mood and the youngest viewer’s age." in page
+    User.objects.filter(pk=ada.pk).update(languages=["Klingon"])
+    note = api.get("/api/v1/me/tonight/?mood=funny&runtime_max=150").json()["note"]
+    assert note == "What rules them all out is the genres and languages in Preferences."
+
+
+def test_a_companions_library_counts_whole_on_the_page_and_by_the_api(signed_in, api, ada, detailed):
+    ben = make_member("ben")
+    group = group_of(ada, ben)
+    groups.share_seen(ben, group, is_sharing=True)
+    rare = additions.add_film(ben, title="Rare", year=2020)
+    for film in (rare, detailed["Horror A"]):
+        LibraryItem.objects.create(user=ben, item_id=film.title, film=film)
+    marks.set_mark(ben, detailed["Horror A"], "liked")
+    page = signed_in.get("/tonight/?companion=ben")
+    assert sorted(cards_on(page)) == ["Horror A", "Rare"]
+    assert "Seen by" not in page.text
+    assert titles_in(api.get("/api/v1/me/tonight/?companion=ben")) == cards_on(page)
+    assert signed_in.get(rare.get_absolute_url()).status_code == 200
+    groups.leave(ben, group)
+    assert signed_in.get(rare.get_absolute_url()).status_code == 404
 
 
 def test_only_people_from_ones_own_groups_can_be_named(signed_in, api, ada, detailed):

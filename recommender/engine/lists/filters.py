@@ -79,12 +79,10 @@ def _by_prefix(labels: tuple[str, ...]) -> list[list[str]]:
     return list(groups.values())
 
 
-def lesser_known(
-    scores: np.ndarray, eligible: np.ndarray, n: int, renown: np.ndarray, gems: int
-) -> np.ndarray:
-    """The eligible films under a ceiling on renown, which rises only as far as a full list needs."""
+def lesser_known(scores: np.ndarray, eligible: np.ndarray, renown: np.ndarray, gems: int) -> np.ndarray:
+    """The eligible films under a ceiling on renown, which rises only as far as a top 10 needs."""
     usual = top_n(scores, eligible, USUAL_LENGTH, renown)
     if not len(usual):
         return eligible
     ceiling = np.median(renown[usual]) * DEEPEST_SHARE ** (gems / DEEPEST)
-    return eligible & (renown <= max(ceiling, np.sort(renown[eligible])[:n][-1]))
+    return eligible & (renown <= max(ceiling, np.sort(renown[eligible])[:USUAL_LENGTH][-1]))

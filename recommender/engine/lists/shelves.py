@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from datetime import date
+from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
 import numpy as np
@@ -31,16 +31,25 @@ class Shelf(NamedTuple):
     director: str = ""
 
 
-def shelves_for(recommender: Recommender, profile: Profile, day: date, beside: Sequence[int]) -> list[Shelf]:
+class Subjects(NamedTuple):
+    """What the shelves on a page were about. They stay so while that still holds."""
+
+    loved_id: int | None = None
+    director: str = ""
+
+
+def shelves_for(
+    recommender: Recommender, profile: Profile, day: date, beside: Sequence[int], shown: Subjects
+) -> list[Shelf]:
     """The person's shelves for a day, without the films that are shown `beside` them."""
     stock = _Stock(recommender, profile, day, beside)
     catalogue = recommender.catalogue
     # The narrowest themes choose first.
     shelves = [
         Shelf("watchlist", stock.take(catalogue.among(profile.watchlist), shortest=1)),
-        stock.by_a_loved_director(),
+        stock.by_a_loved_director(shown.director),
         Shelf("new", stock.take(catalogue.years >= day.year - RELEASED_WITHIN_YEARS)),
-        stock.like_a_loved_film(),
+        stock.like_a_loved_film(shown.loved_id),
         Shelf("library", [] if profile.limits.in_library else stock.take(catalogue.among(profile.library))),
         Shelf("gems", stock.take(gems=DEEPEST)),
     ]
@@ -56,7 +65,13 @@ class _Stock:
         self.match = recommender.match(profile)
         self.scores = self.match.scores()
         self.is_left = recommender.eligible(profile) & ~self.catalogue.among(beside)
-        self.loved = self._loved_films(profile)
+        times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
+        is_from_today = times >= datetime.combine(day, time(), UTC).timestamp()
+        self.rated_today = self.catalogue.among(profile.film_ids[is_from_today])
+        self.all_loved = self._loved_films(profile)
+        # What is rated today counts from tomorrow, or each tap could change a shelf's subject.
+        earlier = self._loved_films(profile.only(~is_from_today))
+        self.loved = (earlier or self.all_loved)[:MOST_LOVED]
         self.seed = f"{profile.user_id} {day}"
 
     def take(
@@ -76,17 +91,23 @@ class _Stock:
         self.is_left &= ~self.catalogue.among(drawn)
         return [film_id for film_id in best if film_id in drawn]
 
-    def by_a_loved_director(self) -> Shelf:
+    def by_a_loved_director(self, shown: str) -> Shelf:
         directors = self.catalogue.directors
-        is_loved = self.catalogue.among(self.loved) @ directors.matrix > 0
-        has_enough = self.is_left @ directors.matrix >= SHORTEST
-        name = min(directors.names[is_loved & has_enough].tolist(), key=self._lot, default="")
-        return Shelf("director", self.take(directors.has_any([name])) if name else [], director=name)
+        left = self.is_left @ directors.matrix
+        may_stay = (self.catalogue.among(self.all_loved) @ directors.matrix > 0) & (left > 0)
+        had_enough = (left > 0) & (left + self.rated_today @ directors.matrix >= SHORTEST)
+        choices = directors.names[(self.catalogue.among(self.loved) @ directors.matrix > 0) & had_enough]
+        name = (
+            shown if shown in directors.names[may_stay] else min(choices.tolist(), key=self._lot, default="")
+        )
+        return Shelf(
+            "director", self.take(directors.has_any([name]), shortest=1) if name else [], director=name
+        )
 
-    def like_a_loved_film(self) -> Shelf:
+    def like_a_loved_film(self, shown: int | None) -> Shelf:
         if not self.loved:
             return Shelf("like", [])
-        loved_id = min(self.loved, key=self._lot)
+        loved_id = shown if shown is not None and shown in self.all_loved else min(self.loved, key=self._lot)
         return Shelf("like", self.take(scores=likeness(self.recommender, loved_id)), loved_id)
 
     def _loved_films(self, profile: Profile) -> list[int]:
@@ -94,7 +115,7 @@ class _Stock:
         times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
         order = np.lexsort((-times, -profile.stars))
         loved = np.append(profile.film_ids[order[liked(profile.stars)[order]]], profile.liked)
-        return loved[positions(self.catalogue.ids, loved) >= 0][:MOST_LOVED].tolist()
+        return loved[positions(self.catalogue.ids, loved) >= 0].tolist()
 
     def _lot(self, subject: object) -> bytes:
         """Each subject draws its own lot, so that rating one film does not shuffle the others."""

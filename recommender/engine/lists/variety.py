@@ -7,7 +7,8 @@ import numpy as np
 from recommender.engine.methods.best_match.taste import Taste
 from recommender.engine.methods.best_match.traits import KINDS, Traits
 
-# In each ten places.
+PAGE = 10
+# On each page.
 MOST = {"series": 3, "directors": 4}
 # How far below the list a film may come from, to take a place that was freed.
 RESERVES = 60
@@ -22,20 +23,24 @@ def asked_for(taste: Taste) -> set[int]:
 
 
 def varied(traits: Traits, ranked: np.ndarray, n: int, exempt: set[int]) -> np.ndarray:
-    """n of the ranked films. One over a limit waits for the next ten, or for the others to run out."""
+    """n of the ranked films. One over a limit waits for the next page, or for the others to run out."""
     waiting, chosen = ranked.tolist(), list[int]()
     counts: Counter[int] = Counter()
     limits = _Limits(traits, exempt)
     while waiting and len(chosen) < n:
-        tens = len(chosen) // 10 + 1
+        pages = len(chosen) // PAGE + 1
+        in_reach = waiting[: pages * PAGE + RESERVES - len(chosen)]
         fitting = (
-            f for f in waiting if all(counts[trait] < most * tens for trait, most in limits[f].items())
+            f for f in in_reach if all(counts[trait] < most * pages for trait, most in limits[f].items())
         )
         film = next(fitting, waiting[0])
         waiting.remove(film)
         chosen.append(film)
         counts.update(limits[film].keys())
-    return np.array(chosen, np.int64)
+    films = np.array(chosen, np.int64)
+    for start in range(0, len(films), PAGE):
+        _put_series_in_order(traits, films[start : start + PAGE])
+    return films
 
 
 class _Limits(dict[int, dict[int, int]]):
@@ -51,7 +56,7 @@ class _Limits(dict[int, dict[int, int]]):
         return self[film]
 
 
-def series_in_order(traits: Traits, films: np.ndarray) -> np.ndarray:
+def _put_series_in_order(traits: Traits, films: np.ndarray) -> None:
     """The films of a series keep their places between them, with the earliest first."""
     series, days = traits.catalogue.series.matrix, traits.catalogue.release_days
     places = defaultdict(list)
@@ -59,4 +64,3 @@ def series_in_order(traits: Traits, films: np.ndarray) -> np.ndarray:
         places[series.indices[series.indptr[films[place]]]].append(place)
     for own in places.values():
         films[own] = sorted(films[own], key=days.__getitem__)
-    return films

@@ -54,8 +54,8 @@ def source_of(dataset: Dataset, *, is_hidden: bool = False) -> Source:
 def claims_about(film_ids: Collection[int]) -> dict[int, list[Claim]]:
     claims = defaultdict(list)
     stored = FilmClaim.objects.filter(film__in=film_ids)
-    for film_id, *claim in stored.values_list("film", "source", "values", "key", "merges"):
-        claims[film_id].append(Claim(*claim))
+    for row in stored.values_list("film", "source", "values", "key", "merges", named=True):
+        claims[row.film].append(Claim(row.source, row.values, row.key, row.merges))
     # Not a join: until PostgreSQL has counted a set's new rows, that walks them all for each batch.
     ready = Dataset.objects.filter(ready=True).in_bulk()
     items = FilmSource.objects.filter(film__in=film_ids).order_by("pk")

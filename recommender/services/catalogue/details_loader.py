@@ -174,11 +174,10 @@ def _key_of(film: DescribedFilm) -> str:
 
 
 def _combined(earlier: DescribedFilm, later: DescribedFilm) -> DescribedFilm:
-    record, details = (
-        replace(old, **{name: getattr(new, name) for name in claims.values_of(new)})
-        for old, new in zip(earlier, later, strict=True)
-    )
-    return DescribedFilm(record, details)  # type: ignore[arg-type]
+    def updated(old: Any, new: Any) -> Any:
+        return replace(old, **{name: getattr(new, name) for name in claims.values_of(new)})
+
+    return DescribedFilm(updated(earlier.record, later.record), updated(earlier.details, later.details))
 
 
 def _first_lines(by_key: dict[str, DescribedFilm]) -> dict[str, str]:

@@ -11,15 +11,16 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from threadpoolctl import threadpool_limits
 
+from recommender.engine.linalg.sparse import row_lengths
 from recommender.engine.linalg.threads import CORES
 from recommender.engine.methods.protocol import Options
 from recommender.engine.model import FORMAT, Model
 from recommender.engine.privacy import shielded
 from recommender.engine.ratings import Ratings
-from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, SiteState, User
+from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, Rating, SiteState, User
 from recommender.services.operations import changes, locks
 from recommender.services.operations.turns import batches
-from recommender.services.recommending import build_failures, build_pacing, build_store, training_data
+from recommender.services.recommending import build_failures, build_pacing, build_store, pool, training_data
 
 log = logging.getLogger(__name__)
 
@@ -115,10 +116,14 @@ def _fit_and_publish(build: ModelBuild) -> bool:
     """Whether it was published: not if a member whose ratings it holds has left meanwhile."""
     # Changes first: one that commits after this line stays for the next build.
     seen = list(Change.objects.values_list("pk", flat=True))
+    pool.update_pool()
     ratings = training_data.read_ratings()
-    build.users, build.films = ratings.matrix.shape
-    build.ratings = ratings.matrix.nnz
-    ratings = shielded(ratings, training_data.members_among(ratings.user_ids))
+    members = training_data.members_among(ratings.user_ids)
+    of_members = Rating.objects.filter(user__in=User.objects.members())
+    build.users, build.ratings = of_members.values("user").distinct().count(), of_members.count()
+    build.films = len(ratings.catalogue)
+    _count(build, ratings, ~np.isin(ratings.user_ids, members))
+    ratings = shielded(ratings, members)
     member_ids = ratings.user_ids[ratings.member_rows]
     with threadpool_limits(CORES):
         model = Model.fit(ratings, options=engine_options())
@@ -136,13 +141,16 @@ def _fit_and_publish(build: ModelBuild) -> bool:
 def _fit_private_set(build: ModelBuild, dataset: Dataset) -> dict[str, np.ndarray]:
     """It gets a model of its own, so that nothing in it changes what anyone else is offered."""
     ratings = training_data.read_ratings(dataset)
-    is_own = np.isin(ratings.user_ids, list(dataset.raters.values_list("pk", flat=True)))
-    build.users += int(is_own.sum())
-    build.ratings += ratings.matrix[is_own].nnz
+    _count(build, ratings, np.isin(ratings.user_ids, list(dataset.raters.values_list("pk", flat=True))))
     with threadpool_limits(CORES):
         model = Model.fit(ratings, options=engine_options())
     _store_counts(ratings, Film.objects.filter(status=Film.Status.PRIVATE))
     return {f"{dataset.pk}@{name}": array for name, array in model.to_arrays().items()}
+
+
+def _count(build: ModelBuild, ratings: Ratings, is_counted: np.ndarray) -> None:
+    build.users += int(is_counted.sum())
+    build.ratings += int(row_lengths(ratings.matrix)[is_counted].sum())
 
 
 def _has_anyone_left(member_ids: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """Reads clients' events, added up for each user, film and type."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -17,21 +18,21 @@ MOST_SHOWINGS, SHOWN_WITHIN = 3, timedelta(days=7)
 _NEVER = 2**62
 _TALLIES = f"""
     SELECT user_id, film_id, type, sum(count), max(time) FROM {Event._meta.db_table}
-    WHERE user_id BETWEEN %s AND %s AND (type <> {EventType.SHOWN.value} OR time >= %s)
+    WHERE user_id IN ({{}}) AND (type <> {EventType.SHOWN.value} OR time >= %s)
     GROUP BY user_id, film_id, type
 """
 
 
-def between(first_user: int, last_user: int, *, shown_since: int = _NEVER) -> np.ndarray:
+def of_users(user_ids: Sequence[int], *, shown_since: int = _NEVER) -> np.ndarray:
     with connection.cursor() as cursor:
-        cursor.execute(_TALLIES, [first_user, last_user, shown_since])
+        cursor.execute(_TALLIES.format(", ".join(map(str, user_ids))), [shown_since])
         return np.array(cursor.fetchall(), TALLY)
 
 
 def of_user(user_id: int) -> np.ndarray:
     """With the showings that still count."""
     since = timezone.now() - SHOWN_WITHIN
-    return between(user_id, user_id, shown_since=int(since.timestamp()) * MICROSECONDS)
+    return of_users([user_id], shown_since=int(since.timestamp()) * MICROSECONDS)
 
 
 def with_events(profile: Profile, user_id: int) -> Profile:

@@ -42,16 +42,16 @@ def fit(algorithm: str, options: Options, private_set: Dataset | None) -> Recomm
 def chain_for(user: User, algorithm: str, options: Options, top: list[int]) -> list[Matrix]:
     """The dense calculation behind the user's `top` films. It shows whole rows, so no other member's."""
     check_site_size()
-    ratings = training_data.read_ratings(private_set_of(user))
-    members = training_data.members_among(ratings.user_ids)
-    ratings = _without(ratings, members[members != user.pk])
+    users, catalogue = training_data.raters_and_films(private_set_of(user))
+    rows = training_data.read_rows(users | User.objects.filter(pk=user.pk), catalogue)
+    ratings = Ratings.of(rows["user"], rows["film"], rows["stars"], catalogue)
     (row,) = positions(ratings.user_ids, [user.pk])
     if row < 0:
         raise Refusal(f"{user.username} has no ratings, so there is no calculation to show.")
     raters = dict(User.objects.exclude(dataset=None).values_list("pk", "outside_id"))
-    users = [f"user {raters[pk]}" if pk in raters else user.username for pk in ratings.user_ids.tolist()]
+    people = [f"user {raters[pk]}" if pk in raters else user.username for pk in ratings.user_ids.tolist()]
     titles = dict(Film.objects.values_list("pk", "title"))
-    names = Names(users, [titles.get(pk, "") for pk in ratings.catalogue.ids.tolist()])
+    names = Names(people, [titles.get(pk, "") for pk in ratings.catalogue.ids.tolist()])
     recipe = (
         DENSE[algorithm].recipe(options.k, options.subtract_bias) if algorithm in DENSE else CLASSIC_PEARSON
     )

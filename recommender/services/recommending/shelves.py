@@ -6,14 +6,17 @@ from typing import TypedDict
 from django.utils import timezone
 
 from recommender.engine.lists import shelves
+from recommender.engine.lists.shelves import Subjects
+from recommender.engine.ratings import LIKED, Profile
 from recommender.models import User
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.live_model import LiveModel
 
+ANY_SUBJECTS = Subjects()
 TITLES = {
     "new": "New releases for you",
-    "like": "Because you loved {}",
+    "like": "Because you {verb} {}",
     "director": "More from {}",
     "library": "In your library",
     "gems": "Hidden gems",
@@ -25,20 +28,26 @@ class TitledShelf(TypedDict):
     kind: str
     title: str
     film_ids: list[int]
+    subject: str
 
 
-def shelves_for(user: User, beside: Sequence[int]) -> list[TitledShelf]:
+def shelves_for(user: User, beside: Sequence[int], shown: Subjects = ANY_SUBJECTS) -> list[TitledShelf]:
     """`beside` holds the films of the list that they go under."""
     today = timezone.localdate()
 
     def fill(served: LiveModel) -> list[TitledShelf]:
-        filled = shelves.shelves_for(served.recommender, profile_of(user), today, beside)
-        return [_with_title(shelf) for shelf in filled]
+        profile = profile_of(user)
+        filled = shelves.shelves_for(served.recommender, profile, today, beside, shown)
+        return [_with_title(shelf, profile) for shelf in filled]
 
-    return lists.cached_for(user, "shelves", sorted(beside), fill)[1]
+    return lists.cached_for(user, "shelves", (sorted(beside), shown), fill)[1]
 
 
-def _with_title(shelf: shelves.Shelf) -> TitledShelf:
+def _with_title(shelf: shelves.Shelf, profile: Profile) -> TitledShelf:
     loved = cards.cards_in_order([shelf.loved_id]) if shelf.loved_id else []
-    subject = loved[0]["title"] if loved else shelf.director
-    return {"kind": shelf.kind, "title": TITLES[shelf.kind].format(subject), "film_ids": shelf.film_ids}
+    is_lukewarm = (profile.stars[profile.film_ids == shelf.loved_id] < LIKED).any()
+    title = TITLES[shelf.kind].format(
+        loved[0]["title"] if loved else shelf.director, verb="liked" if is_lukewarm else "loved"
+    )
+    subject = str(shelf.loved_id or shelf.director)
+    return {"kind": shelf.kind, "title": title, "film_ids": shelf.film_ids, "subject": subject}

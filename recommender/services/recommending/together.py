@@ -4,11 +4,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
+from django.utils.crypto import salted_hmac
+
+from recommender.engine.lists import groups
 from recommender.engine.lists.filters import NO_FILTERS, Filters
-from recommender.engine.lists.groups import joint_top
 from recommender.models import Group, Mark, Rating, User
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import live_model
+
+
+class JointList(NamedTuple):
+    """`note` says why there is no film, where that needs saying."""
+
+    film_ids: list[int]
+    note: str = ""
 
 
 class Audience(NamedTuple):
@@ -27,12 +36,26 @@ class Audience(NamedTuple):
         return min((user.age_limit for user in self.members if user.age_limit is not None), default=None)
 
 
-def joint_list(audience: Audience, n: int, filters: Filters = NO_FILTERS) -> list[int]:
+def joint_list(
+    audience: Audience, n: int, filters: Filters = NO_FILTERS, *, is_preset: bool = False
+) -> JointList:
+    """It is empty where it would give someone away. Filters that are `is_preset` cannot single films out."""
     profiles = [profile_of(member) for member in audience.members]
     if not profiles:
-        return []
+        return JointList([])
+    recommender = live_model.current().recommender
     sharer_ids = {sharer.pk for sharer in audience.sharers}
-    return joint_top(live_model.current().recommender, profiles, n, filters, sharer_ids).tolist()
+    secret = salted_hmac("joint list", str(sorted(member.pk for member in audience.members))).hexdigest()
+    try:
+        if not is_preset:
+            groups.check_filters(recommender, profiles, filters)
+        return JointList(
+            groups.joint_top(recommender, profiles, n, filters, sharer_ids, int(secret, 16)).tolist()
+        )
+    except groups.TooNarrow:
+        return JointList(
+            [], "So few films are left that a joint list would show which of them each of you has seen."
+        )
 
 
 def seen_by(audience: Audience, film_ids: Sequence[int]) -> defaultdict[int, list[str]]:
@@ -40,7 +63,7 @@ def seen_by(audience: Audience, film_ids: Sequence[int]) -> defaultdict[int, lis
     names = defaultdict(list)
     theirs = {"user__in": audience.sharers, "film__in": film_ids}
     rated = Rating.objects.filter(**theirs).values_list("film", "user__username")
-    marks = Mark.objects.filter(**theirs, kind__in=[Mark.Kind.SEEN, Mark.Kind.LIKED])
+    marks = Mark.objects.filter(**theirs, kind=Mark.Kind.SEEN)
     for film_id, name in sorted({*rated, *marks.values_list("film", "user__username")}):
         names[film_id].append(name)
     return names

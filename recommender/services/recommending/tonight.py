@@ -1,13 +1,19 @@
 """Three films for tonight, from who is watching, how long they have, and their mood."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+from django.utils.text import get_text_list
+
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
+from recommender.engine.lists.groups import suitable, with_one_library
 from recommender.models import Film, User
-from recommender.services.accounts import groups
+from recommender.services.accounts import groups, preferences
 from recommender.services.errors import Refusal
-from recommender.services.recommending import lists, together
+from recommender.services.library.profiles import profile_of
+from recommender.services.recommending import lists, live_model, together
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.together import Audience
 
@@ -34,10 +40,11 @@ MOODS = {
 
 
 class Choice(NamedTuple):
-    """`picks` has the reasons, by film id, for someone who watches alone."""
+    """`picks` has the reasons, by film id, for someone alone. `note` says why there is no film."""
 
     film_ids: list[int]
     picks: dict[int, Recommendation]
+    note: str = ""
 
 
 def audience_of(user: User, names: Sequence[str]) -> Audience:
@@ -56,18 +63,65 @@ def audience_of(user: User, names: Sequence[str]) -> Audience:
 
 
 def filters_for(
-    runtime_max: int | None = None, mood: str = "", age: int | None = None, in_library: bool | None = None
+    audience: Audience,
+    runtime_max: int | None = None,
+    mood: str = "",
+    age: int | None = None,
+    in_library: bool | None = None,
 ) -> Filters:
+    """If any of them has a library, the films come from it unless they say otherwise."""
     _, genres, without = MOODS[mood] if mood else Mood("", ())
+    if in_library is None and preferences.has_library(audience.members):
+        in_library = True
     return Filters(genres, without, runtime_max=runtime_max, age=age, in_library=in_library)
 
 
 def choose(audience: Audience, filters: Filters) -> Choice:
-    if len(audience.members) > 1:
-        return Choice(_unlike_each_other(together.joint_list(audience, USUAL_LENGTH, filters)), {})
-    top = lists.top_list(audience.members[0], filters=filters)
-    picks = {pick["movie"]["id"]: pick for pick in top["results"]}
-    return Choice(_unlike_each_other(list(picks)), picks)
+    picks, note = {}, ""
+    if len(audience.members) == 1:
+        top = lists.top_list(audience.members[0], filters=filters)
+        picks = {pick["movie"]["id"]: pick for pick in top["results"]}
+        film_ids = list(picks)
+    else:
+        film_ids, note = together.joint_list(audience, USUAL_LENGTH, filters, is_preset=True)
+    if not film_ids:
+        return Choice([], {}, note or _why_none(audience, filters))
+    return Choice(_unlike_each_other(film_ids), picks)
+
+
+def _why_none(audience: Audience, filters: Filters) -> str:
+    """Names the limits that no film passes, or else those that clash."""
+    recommender = live_model.current().recommender
+    profiles = with_one_library([profile_of(member) for member in audience.members])
+    if suitable(recommender, profiles, filters).any():
+        return "Every film that fits has been rated, seen, dismissed or passed over."
+    limits = [profile.limits for profile in profiles]
+    by_cause = {
+        "the time that you have": [Filters(runtime_max=filters.runtime_max)],
+        "the mood": [Filters(filters.genres, filters.without)],
+        "the youngest viewer’s age": [Filters(age=filters.age)],
+        "an account’s age limit": [Filters(age=own.age) for own in limits],
+        "the genres and languages in Preferences": [
+            replace(own, age=None, in_library=None) for own in limits
+        ],
+    }
+    catalogue = recommender.catalogue
+    allowed = {
+        cause: np.all([own.allows(catalogue) for own in by_cause[cause]], axis=0) for cause in by_cause
+    }
+    owned = catalogue.among(profiles[0].library)
+    if filters.in_library:
+        allowed["keeping to the library"] = owned
+    offered = catalogue.listed | owned
+    causes = [cause for cause in allowed if (offered & ~allowed[cause]).any()]
+    decisive = [
+        cause
+        for cause in causes
+        if np.all([offered, *(allowed[c] for c in causes if c != cause)], axis=0).any()
+    ]
+    alone = [cause for cause in causes if not (offered & allowed[cause]).any()]
+    named = get_text_list(alone or decisive or causes, "and")
+    return f"What rules them all out is {named}." if named else "There are no films here yet."
 
 
 def _unlike_each_other(film_ids: list[int]) -> list[int]:

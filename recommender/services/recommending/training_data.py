@@ -1,16 +1,16 @@
 """Reads the catalogue and everyone's ratings from the database, as the engine's arrays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Model, QuerySet
 
 from recommender.engine.catalogue import Catalogue, FilmFacts, positions
 from recommender.engine.events import implied_ratings
 from recommender.engine.ratings import ROW, Ratings
-from recommender.models import Dataset, Film, FilmSource, Rating, User
-from recommender.models.datasets import in_public
+from recommender.models import Dataset, Film, FilmSource, PooledRating, Rating, User
 from recommender.services.catalogue.genres import Spellings
 from recommender.services.operations.turns import batches
 from recommender.services.recommending import event_tallies
@@ -52,18 +52,23 @@ def read_set_catalogue(dataset_id: int, films: QuerySet[Film]) -> Catalogue:
 
 
 def read_ratings(private_set: Dataset | None = None) -> Ratings:
-    """What a private set's model learns from, or else the one for members, whose are not yet shielded."""
-    is_public = in_public("dataset")
-    if private_set is None:
-        users = User.objects.filter(Q(dataset=None) | is_public)
-        catalogue = read_catalogue(Film.objects.for_members(Film.objects.all()))
-    else:  # It also reads public sets' real ratings of the films that it shares.
-        users = private_set.raters.all()
-        if private_set.film_sources.filter(film__status=Film.Status.LISTED).exists():
-            users |= User.objects.filter(is_public).exclude(dataset__kind=Dataset.Kind.SAMPLE)
-        catalogue = read_set_catalogue(private_set.pk, Film.objects.loaded())
-    rows = read_rows(users, catalogue)
+    """What a private set's model learns from, or else the members' one. Their pool is not yet shielded."""
+    raters, catalogue = raters_and_films(private_set)
+    rows = read_rows(raters, catalogue, with_pool=private_set is None)
     return Ratings.of(rows["user"], rows["film"], rows["stars"], catalogue)
+
+
+def raters_and_films(private_set: Dataset | None) -> tuple[QuerySet[User], Catalogue]:
+    """A private set also reads public sets' real ratings of the films that it shares."""
+    public = User.objects.filter(
+        dataset__in=[d for d in Dataset.objects.filter(ready=True) if not d.is_private]
+    )
+    if private_set is None:
+        return public, read_catalogue(Film.objects.for_members(Film.objects.all()))
+    raters = private_set.raters.all()
+    if private_set.film_sources.filter(film__status=Film.Status.LISTED).exists():
+        raters |= public.exclude(dataset__kind=Dataset.Kind.SAMPLE)
+    return raters, read_set_catalogue(private_set.pk, Film.objects.loaded())
 
 
 def members_among(user_ids: np.ndarray) -> np.ndarray:
@@ -72,40 +77,43 @@ def members_among(user_ids: np.ndarray) -> np.ndarray:
     return np.setdiff1d(user_ids, np.fromiter(raters, np.int64))
 
 
-def read_rows(users: QuerySet[User], catalogue: Catalogue, *, with_times: bool = False) -> np.ndarray:
+def read_rows(
+    users: QuerySet[User], catalogue: Catalogue, *, with_times: bool = False, with_pool: bool = False
+) -> np.ndarray:
     """These people's ratings of these films, given or implied by events, as `ROW`s with times if asked.
 
     No transaction is held: a write that lands meanwhile leaves a change row, and so another build.
     """
-    user_ids = np.fromiter(users.order_by("pk").values_list("pk", flat=True), np.int64)
     layout = np.dtype(ROW.descr if with_times else ROW.descr[:3])
     blocks = [np.empty(0, layout)]
-    for block in _blocks(user_ids, layout):
-        is_known = (positions(user_ids, block["user"]) >= 0) & (positions(catalogue.ids, block["film"]) >= 0)
-        blocks.append(block[is_known])
+    read = _blocks(list(users.order_by("pk").values_list("pk", flat=True)), layout, Rating)
+    if with_pool:
+        read = chain(
+            read, _blocks(list(User.objects.members().values_list("pk", flat=True)), layout, PooledRating)
+        )
+    blocks += (block[positions(catalogue.ids, block["film"]) >= 0] for block in read)
     return np.concatenate(blocks)
 
 
-def _blocks(user_ids: np.ndarray, layout: np.dtype) -> Iterator[np.ndarray]:
-    for some in batches(user_ids.tolist(), USERS_A_QUERY):
-        rated = _ratings_between(some[0], some[-1], layout)
+def _blocks(user_ids: list[int], layout: np.dtype, table: type[Model]) -> Iterator[np.ndarray]:
+    for some in batches(user_ids, USERS_A_QUERY):
+        rated = _ratings_of(some, layout, table)
         yield rated
-        if len(tallies := event_tallies.between(some[0], some[-1])):
+        if len(tallies := event_tallies.of_users(some)):
             implied, _ = implied_ratings(tallies, rated)
             yield implied[list(layout.names or ())].astype(layout)
 
 
-def _ratings_between(first_user: int, last_user: int, layout: np.dtype) -> np.ndarray:
+def _ratings_of(user_ids: Sequence[int], layout: np.dtype, table: type[Model]) -> np.ndarray:
     """Plain SQL, because the ORM spends longer on making rows than the engine does on learning from them."""
-    source = f"FROM {Rating._meta.db_table} WHERE user_id BETWEEN %s AND %s"
+    source = f"FROM {table._meta.db_table} WHERE user_id IN ({', '.join(map(str, user_ids))})"
     seconds = UNIX_SECONDS[connection.vendor]
     width = len(layout.descr)
     columns = ["user_id", "film_id", "stars", seconds][:width]
     packed = ["int8send(user_id)", "int8send(film_id)", "float4send(stars::real)", f"int8send({seconds})"]
-    bounds = [first_user, last_user]
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            cursor.execute(f"SELECT string_agg({' || '.join(packed[:width])}, '') {source}", bounds)
+            cursor.execute(f"SELECT string_agg({' || '.join(packed[:width])}, '') {source}")
             return np.frombuffer(cursor.fetchone()[0] or b"", layout.newbyteorder(">")).astype(layout)
-        cursor.execute(f"SELECT {', '.join(columns)} {source}", bounds)
+        cursor.execute(f"SELECT {', '.join(columns)} {source}")
         return np.array(cursor.fetchall(), layout)

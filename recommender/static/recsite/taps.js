@@ -48,20 +48,27 @@ addEventListener("beforeunload", (event) => {
 });
 
 function queue(control, address, body) {
-  const isRepeat = latest?.address === address && String(latest.body) === String(body);
-  if (isRepeat) return;
+  if (latest?.control === control) return;
   const isFirst = !latest;
   const isUndo = toasts.contains(control);
   const card = control.closest(".card");
   if (!isUndo) origin = { control: control.id, card: card?.id };
-  latest = { address, body, isUndo, drawAt: performance.now() + (card ? LINGER_MS : 0) };
+  const corrected = isCorrection(control, latest?.control) ? latest : null;
+  latest = { control, address, body, isUndo, corrected, drawAt: performance.now() + (card ? LINGER_MS : 0) };
   unsent.push(latest);
+  corrected?.control.classList.remove("tapped");
   showAsTapped(control);
   if (isFirst) drawn = sendAndDraw();
 }
 
+// Other stars replace stars, and stars or another mark replace a mark. A mark after stars adds to them.
+function isCorrection(control, earlier) {
+  const kindOf = (button) => (button.closest(".stars") ? "stars" : button.name);
+  if (!control.form || control.form !== earlier?.form) return false;
+  return ["stars stars", "mark stars", "mark mark"].includes(`${kindOf(earlier)} ${kindOf(control)}`);
+}
+
 function showAsTapped(control) {
-  control.closest(".card")?.querySelector(".tapped")?.classList.remove("tapped");
   control.classList.add("tapped");
   for (const star of control.closest(".stars")?.children ?? []) {
     star.classList.toggle("lit", Number(star.value) <= Number(control.value));
@@ -72,13 +79,15 @@ function showAsTapped(control) {
 
 async function sendAndDraw() {
   const problems = new Set();
-  let answer, followedLink;
+  let answer, address, followedLink;
   while (unsent.length) {
     const tap = unsent.shift();
     if (!tap.body) followedLink = new URL(tap.address);
     else if (followedLink) tap.body.set("next", followedLink.pathname + followedLink.search);
+    if (tap.corrected?.undo) tap.body.set("corrects", tap.corrected.undo);
     try {
-      answer = await send(tap);
+      ({ answer, address } = await send(tap));
+      tap.undo = answer.getElementById("undo")?.form.action;
       const refusal = answer.querySelector(".toast.error");
       if (refusal) problems.add(refusal.querySelector("span").textContent);
       refusal?.remove();
@@ -92,7 +101,8 @@ async function sendAndDraw() {
   latest = null;
   if (answer) draw(answer, isUndo);
   else forgetTaps();
-  if (answer && followedLink) history.replaceState(history.state, "", followedLink.pathname + followedLink.search);
+  // The address holds the films' places, so Back and a reload show them where they are now.
+  if (address?.pathname === location.pathname) history.replaceState(history.state, "", address);
   if (answer && !body) focusOn(document.querySelector(`${followedLink.hash} a`));
   problems.forEach(complain);
 }
@@ -106,7 +116,7 @@ async function send({ address, body }) {
     location.assign(signIn);
   }
   if (signIn || !response.ok) throw new Error(FAILED);
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  return { answer: new DOMParser().parseFromString(await response.text(), "text/html"), address: new URL(response.url) };
 }
 
 function draw(answer, isUndo) {
@@ -114,6 +124,7 @@ function draw(answer, isUndo) {
   const focused = document.activeElement;
   const byKeyboard = focused.matches(":focus-visible");
   const scrolled = [...page.querySelectorAll(".shelf .grid")].map((grid) => [grid.parentNode.id, grid.scrollLeft]);
+  keepUnsentChoices(answer.getElementById("page"));
   page.replaceChildren(...answer.getElementById("page").childNodes);
   for (const [shelf, left] of scrolled) page.querySelector(`#${shelf} .grid`)?.scrollTo({ left });
   toasts.replaceChildren(...answer.getElementById("toasts").childNodes);
@@ -128,6 +139,18 @@ function draw(answer, isUndo) {
   if (!focused.isConnected) focusOn(document.getElementById(focused.id) ?? originNow());
   tabLeadsToUndo = document.activeElement.id === origin?.control || document.activeElement === originNow();
   page.dispatchEvent(new Event("taps:drawn", { bubbles: true }));
+}
+
+// A filter or a search that is half filled in stays as it is.
+function keepUnsentChoices(fresh) {
+  for (const [selector, states] of [
+    ["details", ["open"]],
+    ["form:not([method=post]) :is(input, select):not([type=hidden])", ["value", "checked"]],
+  ]) {
+    const [before, after] = [page, fresh].map((root) => root.querySelectorAll(selector));
+    if (before.length !== after.length) continue;
+    before.forEach((old, place) => states.forEach((state) => (after[place][state] = old[state])));
+  }
 }
 
 // With no answer to draw, the page goes back to what the server last said.

@@ -156,7 +156,7 @@ def test_the_last_build_serves_while_the_next_is_fetched(ada, films, monkeypatch
 )
 def test_a_damaged_build_is_withdrawn_and_replaced(production, ada, films, other_host, damage):
     good, bad = builds.published(), builds.rebuild()
-    damage(bad.chunks.filter(name="spread"))
+    damage(bad.chunks.filter(name="raters_spread"))
     other_host()
     live_model.warm_up()
     assert builds.published() == good
@@ -166,7 +166,7 @@ def test_a_damaged_build_is_withdrawn_and_replaced(production, ada, films, other
 
 
 def test_damaged_files_are_fetched_again(production, ada, films, settings):
-    (settings.DATA_DIR / "builds" / builds.published().key / "spread.npy").write_bytes(b"rot")
+    (settings.DATA_DIR / "builds" / builds.published().key / "raters_spread.npy").write_bytes(b"rot")
     live_model.warm_up()
     assert lists.top_list(ada)["model_version"] == builds.published().pk
 
@@ -269,7 +269,7 @@ def test_an_embedded_build_is_written_once_and_survives_a_copy(ada, films, setti
 
 def test_an_embedded_site_replaces_damaged_files_with_a_new_build(ada, films, settings):
     good, bad = builds.published(), builds.rebuild()
-    (settings.DATA_DIR / "builds" / bad.key / "spread.npy").write_bytes(b"rot")
+    (settings.DATA_DIR / "builds" / bad.key / "raters_spread.npy").write_bytes(b"rot")
     live_model.warm_up()
     assert lists.top_list(ada)["model_version"] == good.pk
     assert ModelBuild.objects.get(pk=bad.pk).failure_kind == "damaged"

@@ -17,4 +17,4 @@ def test_every_rating_is_read_with_its_time(ada, films):
 def test_an_unfinished_import_is_left_out(ada, films):
     ratings.rate(ada, films["Horror A"], 5)
     Dataset.objects.update(ready=False)
-    assert training_data.read_ratings().user_ids.tolist() == [ada.pk]
+    assert training_data.read_ratings().user_ids.tolist() == []

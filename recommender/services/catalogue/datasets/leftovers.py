@@ -5,14 +5,24 @@ from contextlib import contextmanager
 
 from django.db.models import Exists, ManyToOneRel, Model, OuterRef, QuerySet
 
-from recommender.models import Arrival, Dataset, Film, FilmClaim, FormerId, Rating, TwinQuestion, User
+from recommender.models import (
+    Arrival,
+    Dataset,
+    Film,
+    FilmClaim,
+    FormerId,
+    PooledRating,
+    Rating,
+    TwinQuestion,
+    User,
+)
 from recommender.services.catalogue import claims
 from recommender.services.catalogue.datasets.bulk import RATINGS_PER_TURN
 from recommender.services.errors import Refusal
 from recommender.services.operations import changes, locks
 from recommender.services.operations.turns import Turns, id_batches
 
-_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, TwinQuestion)
+_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, PooledRating, TwinQuestion)
 
 
 @contextmanager
