@@ -12,6 +12,7 @@ from recommender.api.films import FilmSerializer
 from recommender.http.requests import film_for, member
 from recommender.services.library import marks
 from recommender.services.operations import changes
+from recommender.services.recommending import lists
 
 
 class MarkSerializer(serializers.Serializer[Any]):
@@ -32,7 +33,7 @@ class MyMarks(generics.GenericAPIView[Any]):
         """The films that the caller has marked so."""
         user = member(request)
         order = checked_query(OrderQuery, request)["sort"]
-        ids: Sequence[Any] = self.paginate_queryset(marks.marked_films(user, self.kind, order)) or []  # type: ignore[arg-type]
+        ids: Sequence[Any] = self.paginate_queryset(lists.marked_films(user, self.kind, order)) or []  # type: ignore[arg-type]
         on_page = marks.marks_of(user, self.kind).filter(film__in=ids).select_related("film")
         mark_of = {mark.film_id: mark for mark in on_page}
         in_order = [mark_of[film_id] for film_id in ids if film_id in mark_of]

@@ -6,7 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member
-from recommender.services.library import marks, ratings, taste
+from recommender.services.library import ratings, taste
+from recommender.services.recommending import lists
 from recommender.web import charts, tiles
 from recommender.web.paging import page_of
 
@@ -28,7 +29,7 @@ def my_ratings(request: HttpRequest) -> HttpResponse:
 @login_required
 def marked(request: HttpRequest, kind: str) -> HttpResponse:
     order = "best" if request.GET.get("sort") == "best" else "latest"
-    films = marks.marked_films(member(request), kind, order)
+    films = lists.marked_films(member(request), kind, order)
     page = page_of(request, films)
     grid = tiles.grid_context(request, tiles.tiles_in_place(request, page.rows))
     context = {"page": page, "kind": kind, "order": order, "total": len(films)}

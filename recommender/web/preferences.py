@@ -15,7 +15,7 @@ from recommender.models import User
 from recommender.models.users import ALGORITHMS
 from recommender.services.accounts import members, preferences
 from recommender.services.errors import Refusal
-from recommender.services.recommending import live_model
+from recommender.services.recommending import live_model, together
 from recommender.web.actions import action
 from recommender.web.filters import COMMONEST
 from recommender.web.methods import ABOUT
@@ -64,7 +64,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     user = member(request)
     context = {
         "form": PreferencesForm(user),
-        "has_library": preferences.has_library([user]),
+        "has_library": together.has_library([user]),
         "methods": [(name, label, ABOUT[name].summary) for name, label in ALGORITHMS.items()],
     }
     return render(request, "account/preferences.html", context)

@@ -11,10 +11,10 @@ from django.views.decorators.http import require_safe
 
 from recommender.engine.lists.filters import OLDEST_VIEWER
 from recommender.http.requests import film_for, member
-from recommender.services.accounts import groups, preferences
+from recommender.services.accounts import groups
 from recommender.services.errors import Refusal
 from recommender.services.library import rests
-from recommender.services.recommending import tonight
+from recommender.services.recommending import together, tonight
 from recommender.web import groups as group_pages
 from recommender.web import tiles
 from recommender.web.actions import action
@@ -57,7 +57,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "tonight.html", {"form": form}, status=400)
     given, audience = form.cleaned_data, form.audience
-    has_library = preferences.has_library(audience.members)
+    has_library = together.has_library(audience.members)
     in_library = False if given["anywhere"] else None
     filters = tonight.filters_for(audience, given["runtime_max"], given["mood"], given["age"], in_library)
     choice = tonight.choose(audience, filters)

@@ -9,7 +9,6 @@ from recommender.models import Feed, Mark, User
 from recommender.services.accounts import promotions
 from recommender.services.accounts.secrets import digest, new_secret
 from recommender.services.errors import Refusal
-from recommender.services.library import marks
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import cards, lists, live_model
 
@@ -56,4 +55,4 @@ def _watchlist(user: User, filters: Filters) -> list[int]:
         raise Refusal("The watchlist cannot be narrowed to hidden gems.", field="gems")
     recommender = live_model.current().recommender
     allowed = set(recommender.catalogue.ids[recommender.fitting(profile_of(user), filters)].tolist())
-    return [film_id for film_id in marks.marked_films(user, Mark.Kind.WATCHLIST) if film_id in allowed]
+    return [film_id for film_id in lists.marked_films(user, Mark.Kind.WATCHLIST) if film_id in allowed]

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from recommender.models import LibraryItem, User
+from recommender.models import User
 from recommender.services.errors import Refusal
 from recommender.services.library import connections
+from recommender.services.recommending import together
 from recommender.services.recommending.filter_names import as_spelt_here
 
 
@@ -21,7 +22,7 @@ def set_preferences(
         changed["languages"] = _checked(languages, user.languages, "languages", "languages")
     if hidden_genres is not None:
         changed["hidden_genres"] = _checked(hidden_genres, user.hidden_genres, "genres", "hidden_genres")
-    if only_library and not user.only_library and not has_library([user]):
+    if only_library and not user.only_library and not together.has_library([user]):
         raise Refusal("You have no library here yet. Link your media server first.", field="only_library")
     if only_library is not None:
         changed["only_library"] = only_library
@@ -29,11 +30,6 @@ def set_preferences(
         setattr(user, name, value)
     user.save(update_fields=changed)
     connections.refill_playlist(user)
-
-
-def has_library(members: Sequence[User]) -> bool:
-    """Whether any of them can play a film on the media server."""
-    return LibraryItem.objects.filter(user__in=members).exclude(film=None).exists()
 
 
 def _checked(names: Sequence[str], before: Sequence[str], kind: str, field: str) -> list[str]:

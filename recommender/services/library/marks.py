@@ -1,15 +1,11 @@
 """Seen, liked, watchlist and not interested."""
 
-import numpy as np
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from recommender.engine.catalogue import positions
 from recommender.models import Film, Mark, Statement, User
 from recommender.services.errors import Refusal
 from recommender.services.library import standings
-from recommender.services.library.profiles import profile_of
-from recommender.services.recommending import live_model
 
 Kind = Mark.Kind
 ORDERS = ("latest", "best")
@@ -29,13 +25,3 @@ def clear_mark(user: User, film: Film, kind: str) -> Statement | None:
 def marks_of(user: User, kind: str) -> QuerySet[Mark]:
     marks = user.marks.filter(user.within_age_limit("film"), kind=kind)
     return marks.order_by(F("marked_at").desc(nulls_last=True), "-pk")
-
-
-def marked_films(user: User, kind: str, order: str = "latest") -> list[int]:
-    """`best` is the order of the member's own list. Films that it cannot score come last."""
-    ids = np.fromiter(marks_of(user, kind).values_list("film", flat=True), np.int64)
-    if order == "best":
-        recommender = live_model.current().recommender
-        scores = np.append(recommender.scores(profile_of(user), user.algorithm), -np.inf)
-        ids = ids[np.argsort(-scores[positions(recommender.catalogue.ids, ids)], kind="stable")]
-    return ids.tolist()

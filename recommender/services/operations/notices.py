@@ -1,5 +1,7 @@
 """Heartbeats and the last error, for the status page. Failing to note one is never an error itself."""
 
+import errno
+import sqlite3
 from contextlib import suppress
 from smtplib import SMTPException
 
@@ -8,9 +10,9 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from recommender.models import Notice
-from recommender.services.recommending import build_failures
 
 HEARTBEAT_SECONDS = 10
+_POSTGRES_CAUSES = {"53100": Notice.Cause.DISK, "53200": Notice.Cause.MEMORY}
 
 
 def note(kind: str, text: str = "", cause: str = "") -> None:
@@ -32,9 +34,14 @@ def cause_of(error: BaseException | None) -> str:
             return Notice.Cause.REDIS
         case SMTPException():
             return Notice.Cause.MAIL
-        case Exception() if (kind := build_failures.kind_of(error)) in Notice.Cause.values:
-            return kind
-    return ""
+        case MemoryError():
+            return Notice.Cause.MEMORY
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT | errno.EFBIG):
+            return Notice.Cause.DISK
+    from_driver = getattr(error, "__cause__", None)  # Django wraps a database's own errors.
+    if getattr(from_driver, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+        return Notice.Cause.DISK
+    return _POSTGRES_CAUSES.get(getattr(from_driver, "sqlstate", ""), "")
 
 
 def beat(kind: str) -> None:

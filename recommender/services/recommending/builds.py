@@ -18,7 +18,7 @@ from recommender.engine.model import FORMAT, Model
 from recommender.engine.privacy import shielded
 from recommender.engine.ratings import Ratings
 from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, Rating, SiteState, User
-from recommender.services.operations import changes, locks
+from recommender.services.operations import changes, locks, notices
 from recommender.services.operations.turns import batches
 from recommender.services.recommending import build_failures, build_pacing, build_store, pool, training_data
 
@@ -105,7 +105,7 @@ def _build(*, is_routine: bool) -> ModelBuild:
         build_store.discard(build)
         build_failures.record(ModelBuild.objects.filter(pk=build.pk), error)
         # The fallback's space may be enough for the next try.
-        is_disk_full = build_failures.kind_of(error) == Kind.DISK
+        is_disk_full = notices.cause_of(error) == Kind.DISK
         _prune(keep=1 if is_disk_full else KEPT_BUILDS)
         raise
     _prune(keep=KEPT_BUILDS)

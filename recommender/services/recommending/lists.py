@@ -10,11 +10,13 @@ import numpy as np
 from django.db.models import Q
 from django.utils import timezone
 
+from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import NO_FILTERS, USUAL_LENGTH, Filters
 from recommender.engine.lists.new_films import fresh_films
 from recommender.engine.lists.similar import similar_films
 from recommender.engine.ratings import Profile, in_range
 from recommender.models import Dataset, Film, User
+from recommender.services.library import marks
 from recommender.services.library.profiles import limits_of, profile_of
 from recommender.services.operations import changes
 from recommender.services.operations.changes import Stamps
@@ -152,3 +154,13 @@ def starters_for(user: User, n: int, skipped: list[int]) -> list[int]:
     eligible = served.recommender.catalogue.ids[served.recommender.eligible(profile_of(user))]
     offered = served.starters[np.isin(served.starters, eligible)]
     return offered[~np.isin(offered, skipped)][:n].tolist()
+
+
+def marked_films(user: User, kind: str, order: str = "latest") -> list[int]:
+    """`best` is the order of the member's own list. Films that it cannot score come last."""
+    ids = np.fromiter(marks.marks_of(user, kind).values_list("film", flat=True), np.int64)
+    if order == "best":
+        recommender = live_model.current().recommender
+        scores = np.append(recommender.scores(profile_of(user), user.algorithm), -np.inf)
+        ids = ids[np.argsort(-scores[positions(recommender.catalogue.ids, ids)], kind="stable")]
+    return ids.tolist()

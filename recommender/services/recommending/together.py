@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from recommender.engine.lists import groups
 from recommender.engine.lists.filters import NO_FILTERS, Filters
-from recommender.models import Group, Mark, Rating, User
+from recommender.models import Group, LibraryItem, Mark, Rating, User
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import live_model
 
@@ -56,6 +56,11 @@ def joint_list(
         return JointList(
             [], "So few films are left that a joint list would show which of them each of you has seen."
         )
+
+
+def has_library(members: Sequence[User]) -> bool:
+    """Whether any of them can play a film on the media server."""
+    return LibraryItem.objects.filter(user__in=members).exclude(film=None).exists()
 
 
 def seen_by(audience: Audience, film_ids: Sequence[int]) -> defaultdict[int, list[str]]:

@@ -10,7 +10,7 @@ from django.utils.text import get_text_list
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
 from recommender.engine.lists.groups import suitable, with_one_library
 from recommender.models import Film, User
-from recommender.services.accounts import groups, preferences
+from recommender.services.accounts import groups
 from recommender.services.errors import Refusal
 from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import lists, live_model, together
@@ -71,7 +71,7 @@ def filters_for(
 ) -> Filters:
     """If any of them has a library, the films come from it unless they say otherwise."""
     _, genres, without = MOODS[mood] if mood else Mood("", ())
-    if in_library is None and preferences.has_library(audience.members):
+    if in_library is None and together.has_library(audience.members):
         in_library = True
     return Filters(genres, without, runtime_max=runtime_max, age=age, in_library=in_library)
 
