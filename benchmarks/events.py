@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks import movielens, sites
 from benchmarks.report import at_least, seconds, table
 from recommender.api.clients.base import MOST_ROWS
-from recommender.services.operations.turns import batches
+from recommender.services.base.turns import batches
 from tests.support.site import fetch
 
 TARGET = "recommender_event (user_id, film_id, type, time, count)"

@@ -15,9 +15,8 @@ from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
 from recommender.formats.datasets.rating_files import read_rating_file
 from recommender.formats.records import RATING_ROW, DatasetContents, FilmRecord, RatingBlock
-from recommender.services.catalogue.datasets.sampling import keep_a_sample
-from recommender.services.catalogue.datasets.scratch import StagedRatings
-from recommender.services.catalogue.recommended import MAX_RATINGS
+from recommender.services.datasets.staging import StagedRatings, keep_a_sample
+from recommender.services.operations.first_run import MAX_RATINGS
 
 Rows = Iterator[list[str]]
 

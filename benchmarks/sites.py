@@ -20,7 +20,7 @@ YEARS_TO_COME = range(2030, 2061)
 
 _SIGN_IN = """
 from django.test import Client
-from recommender.services.library.standings import record
+from recommender.services.histories.standings import record
 user = User.objects.create(username="reader{ratings}", is_staff=True)
 films = Film.objects.order_by("-rating_count").values_list("pk", flat=True)[: 2 * {ratings}][::2]
 record(user, [Statement(user=user, film_id=pk, kind="rated", stars=1 + pk % 5) for pk in films])

@@ -4,7 +4,7 @@ import random
 from string import ascii_lowercase
 
 from recommender.models import Film
-from recommender.services.catalogue import search
+from recommender.services.browsing import search
 
 WELL_KNOWN = 500
 KINDS = ("dropped", "added", "changed", "swapped")

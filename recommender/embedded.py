@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from django.db import close_old_connections
 
-from recommender.services.operations.celery_app import app
+from recommender.services.base.background import app
 from recommender.start_up import set_up_django
 
 log = logging.getLogger(__name__)
@@ -43,7 +43,7 @@ class BackgroundProcess:
 
     def stop(self) -> None:
         """Unfinished work is still recorded in the database, so there is nothing to wait for."""
-        from recommender.services.catalogue import datasets  # The process imports this module before set-up.
+        from recommender.services import datasets  # The process imports this module before set-up.
 
         if self.process:
             self.process.kill()
@@ -83,7 +83,7 @@ def _attempt(name: str, call: Callable[[], None]) -> None:
 def main(server_pid: int) -> None:
     set_up_django()
     app.loader.import_default_modules()
-    from recommender.services.operations import notices  # Models cannot be imported before the set-up.
+    from recommender.services.base import notices  # Models cannot be imported before the set-up.
     from recommender.services.operations.sweep import due_tasks
 
     def keep_beating() -> None:

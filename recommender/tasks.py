@@ -4,14 +4,13 @@ from typing import Any
 
 from celery.signals import worker_process_init
 
-from recommender.services.catalogue import datasets
-from recommender.services.catalogue.wikidata import updates
-from recommender.services.library import connections, imports
-from recommender.services.operations import background
-from recommender.services.operations.celery_app import app
+from recommender.services import connections, datasets, imports
+from recommender.services.base import background
+from recommender.services.base.background import app
+from recommender.services.base.turns import batches
 from recommender.services.operations.sweep import due_tasks
-from recommender.services.operations.turns import batches
 from recommender.services.recommending import builds, lists, live_model
+from recommender.services.wikidata import updates
 
 
 @worker_process_init.connect

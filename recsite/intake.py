@@ -17,7 +17,7 @@ from django.db import Error, connection
 from django.http import HttpRequest, HttpResponse
 
 from recommender.http.middleware import LARGEST_BODY, largest_body
-from recommender.services.operations.database_watch import watched
+from recommender.services.base.database_watch import watched
 
 THREADS = 8
 MOST_BYTES_IN_MEMORY = 256_000

@@ -31,7 +31,7 @@ class ToStatusPage(logging.Handler):
             isinstance(error, OperationalError | InterfaceError) or getattr(record, "status_code", 0) == 503
         )
         if apps.ready and not is_database_down:
-            from recommender.services.operations import notices  # Logging is set up before the models.
+            from recommender.services.base import notices  # Logging is set up before the models.
 
             detail = _SECRET.sub("***", f" {type(error).__name__}: {error}") if error else ""
             cause = vars(record).get("cause") or _CAUSE_BY_LOGGER.get(record.name) or notices.cause_of(error)

@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from recommender.admin.status import status_page
+from recommender.admin.operations import status_page
 
 # The site's own page limits guesses at the old password, and offers to end tokens.
 to_change_password = RedirectView.as_view(pattern_name="change-password")

@@ -9,8 +9,8 @@ from django.db import connections
 from django.test import override_settings
 from environ import Env
 
+from recommender.services.base import redis_guard
 from recommender.services.catalogue import identity
-from recommender.services.operations import redis_guard
 from recommender.services.recommending import list_cache, live_model
 from recsite.logs import ToStatusPage
 from tests.support.servers import Postgres, Redis, require

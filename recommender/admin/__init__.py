@@ -3,8 +3,8 @@
 from django.contrib import admin
 from django.contrib.auth.models import Group
 
-from recommender.admin import access, builds, datasets, films, options, ratings, users
-from recommender.admin.deleting import delete_selected
+from recommender.admin import access, datasets, films, operations, options, ratings, users
+from recommender.admin.base import delete_selected
 from recommender.http.sign_in import StaffSignInForm
 
 __all__ = ["access", "builds", "datasets", "films", "options", "ratings", "users"]

@@ -4,12 +4,11 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
-from recommender.admin.base import MadeElsewhere
-from recommender.admin.links import show_links, show_secrets
+from recommender.admin.base import MadeElsewhere, show_links, show_secrets
 from recommender.admin.users import may_manage
 from recommender.models import ApiToken, DatasetKey, Invitation
+from recommender.services import clients
 from recommender.services.accounts import members
-from recommender.services.catalogue import clients
 from recommender.services.errors import Refusal
 
 

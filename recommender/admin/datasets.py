@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 from recommender.admin.base import LargeTableAdmin, MadeElsewhere
 from recommender.models import Dataset, DatasetKey, Event, User
-from recommender.services.catalogue import clients, datasets
+from recommender.services import clients, datasets
 
 
 @admin.register(Dataset)

@@ -9,21 +9,21 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.safestring import SafeString
 
-from recommender.services.operations import changes
+from recommender.services.base import changes
 
 
 class EditsOnlyAdmin(admin.ModelAdmin[Any]):
     """The base of every admin whose rows can be changed."""
 
-    def turn(self) -> AbstractContextManager[None]:
-        """The turn in which a row is read, checked and saved, which keeps its other writers out."""
+    def lock(self) -> AbstractContextManager[None]:
+        """What keeps a row's other writers out while it is read, checked and saved."""
         return changes.catalogue_write()
 
-    def turn_for(self, request: HttpRequest) -> AbstractContextManager[None]:
-        return self.turn() if request.method == "POST" else nullcontext()
+    def lock_for(self, request: HttpRequest) -> AbstractContextManager[None]:
+        return self.lock() if request.method == "POST" else nullcontext()
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        with self.turn_for(request):
+        with self.lock_for(request):
             return super().changeform_view(request, *args, **kwargs)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:

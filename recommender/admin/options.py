@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 
 from recommender.admin.editing import EditsOnlyAdmin
 from recommender.models import SiteOptions
-from recommender.services.library import connections
-from recommender.services.operations import changes
+from recommender.services import connections
+from recommender.services.base import changes
 
 
 class SiteOptionsForm(forms.ModelForm[SiteOptions]):
@@ -59,7 +59,7 @@ class SiteOptionsAdmin(EditsOnlyAdmin):
         ("Letterboxd", {"fields": ["allows_letterboxd"]}),
     ]
 
-    def turn(self) -> AbstractContextManager[None]:
+    def lock(self) -> AbstractContextManager[None]:
         return changes.film_removal()  # A new address ends members' links.
 
     def save_model(self, request: HttpRequest, obj: SiteOptions, form: Any, change: bool) -> None:

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 
 from recommender.admin.base import LargeTableAdmin
 from recommender.models import Film, Rating, User
-from recommender.services.catalogue import search
-from recommender.services.library import ratings
-from recommender.services.operations import changes
-from recommender.services.operations.turns import Turns, batches
+from recommender.services.base import changes
+from recommender.services.base.turns import Turns, batches
+from recommender.services.browsing import search
+from recommender.services.histories import ratings
 
 
 class MembersOnlyFilter(admin.SimpleListFilter):
@@ -46,7 +46,7 @@ class RatingAdmin(LargeTableAdmin):
     def describe(self, row: Rating) -> str:
         return f"{row.user}: {row.stars:g} ★ for {row.film}"
 
-    def turn(self) -> AbstractContextManager[None]:
+    def lock(self) -> AbstractContextManager[None]:
         return changes.film_removal()  # Whose rating it is, is not known until it is read.
 
     def save_model(self, request: HttpRequest, obj: Rating, form: Any, change: bool) -> None:

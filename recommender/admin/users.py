@@ -12,13 +12,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from recommender.admin.base import LargeTableAdmin, ratings_and_events
-from recommender.admin.links import show_links
+from recommender.admin.base import LargeTableAdmin, ratings_and_events, show_links
 from recommender.http.requests import member
 from recommender.models import User
-from recommender.services.accounts import groups, members, promotions
+from recommender.services import groups
+from recommender.services.accounts import members, promotions
+from recommender.services.base import changes
 from recommender.services.errors import Refusal
-from recommender.services.operations import changes
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -79,11 +79,11 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
     form = UserForm
     change_password_form = PasswordForm
 
-    def turn(self) -> AbstractContextManager[None]:
+    def lock(self) -> AbstractContextManager[None]:
         return changes.account_write()
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> Any:
-        with self.turn_for(request):
+        with self.lock_for(request):
             answer = super().user_change_password(request, id, form_url)
             if isinstance(answer, HttpResponseRedirect) and (user := self.get_object(request, unquote(id))):
                 _note_way_in(request, user)

@@ -1,3 +1,5 @@
+"""A member's account: tokens, preferences and connections."""
+
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -5,12 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from recommender.api.fields import TextField, checked
-from recommender.http.address import client_address
-from recommender.http.requests import member
-from recommender.models import User
+from recommender.api.fields import TextField, TruthField, checked
+from recommender.http.requests import client_address, member
+from recommender.models import Connection, User
 from recommender.models.users import ALGORITHMS
-from recommender.services.accounts import members, tokens
+from recommender.services import connections
+from recommender.services.accounts import members, preferences, tokens
 from recommender.services.errors import Refusal
 
 
@@ -77,3 +79,52 @@ class DeleteMe(APIView):
             raise Refusal("That is not your password.", field="password")
         members.delete_account(user)
         return Response(status=204)
+
+
+class PreferencesSerializer(serializers.Serializer[User]):
+    languages = serializers.ListField(
+        child=TextField(max_length=300), max_length=300, required=False, help_text="Empty for any."
+    )
+    hidden_genres = serializers.ListField(child=TextField(max_length=100), max_length=300, required=False)
+    only_library = TruthField(required=False)
+    age_limit = serializers.IntegerField(read_only=True, allow_null=True, help_text="Only staff can set it.")
+
+
+class MyPreferences(APIView):
+    @extend_schema(responses=PreferencesSerializer)
+    def get(self, request: Request) -> Response:
+        """What all the caller's lists keep to."""
+        return Response(PreferencesSerializer(member(request)).data)
+
+    @extend_schema(request=PreferencesSerializer, responses=PreferencesSerializer)
+    def patch(self, request: Request) -> Response:
+        """Change some of them."""
+        preferences.set_preferences(member(request), **checked(PreferencesSerializer, request.data))
+        return self.get(request)
+
+
+class ConnectionSerializer(serializers.Serializer[Connection]):
+    service = serializers.CharField(help_text="server or letterboxd.")
+    state = serializers.CharField(help_text="linking, linked or broken.")
+    account_name = serializers.CharField()
+    is_busy = serializers.BooleanField(help_text="It is being linked or synced, or soon will be.")
+    synced_at = serializers.DateTimeField(allow_null=True)
+    problem = serializers.CharField(help_text="Empty when all is well.")
+
+
+class MyConnections(APIView):
+    @extend_schema(responses=ConnectionSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The caller's link to the media server, and the diary that they follow."""
+        own = member(request).connections.order_by("service")
+        return Response([ConnectionSerializer(connection).data for connection in own])
+
+
+class SyncConnection(APIView):
+    service = ""
+
+    @extend_schema(request=None, responses={202: None})
+    def post(self, request: Request) -> Response:
+        """Have a connection synced now, in the background."""
+        connections.sync_soon(member(request), self.service)
+        return Response(status=202)

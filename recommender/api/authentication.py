@@ -5,11 +5,13 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
 from recommender.models import DatasetKey, User
+from recommender.services import clients
 from recommender.services.accounts import tokens
-from recommender.services.catalogue import clients
-from recommender.services.operations.changes import Stamps
+from recommender.services.base import throttles
+from recommender.services.base.changes import Stamps
 
 Caller = tuple[User, Stamps] | tuple[AnonymousUser, DatasetKey]
 
@@ -46,3 +48,12 @@ class HashedTokenScheme(OpenApiAuthenticationExtension):
             "name": "Authorization",
             "description": "Paste your token or a data set's key, with or without `Token ` before it.",
         }
+
+
+class MemberRateThrottle(BaseThrottle):
+    def allow_request(self, request: Any, view: Any) -> bool:
+        if key := key_of(request):
+            throttles.spend_key_call(key)
+        elif request.user.is_authenticated:
+            throttles.spend_api_call(request.user)
+        return True

@@ -5,15 +5,29 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
-from rest_framework import exceptions
+from drf_spectacular.openapi import AutoSchema
+from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history import Question
 from recommender.http.errors import error_body
-from recommender.services.accounts import throttles
+from recommender.services.base import throttles
 from recommender.services.errors import Refusal, RowRefusals
+
+ERRORS = {
+    "400": "The input is wrong; `errors` names each field.",
+    "401": "No token, or a wrong one.",
+    "403": "Not allowed for this caller.",
+    "404": "No such thing.",
+    "409": "Someone changed the same thing at the same moment. Try again.",
+    "413": "The body is too large.",
+    "414": "The address is too long.",
+    "415": "The body is of the wrong media type.",
+    "429": "Too many calls; see `Retry-After`.",
+    "503": "The database cannot be reached.",
+}
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -56,3 +70,22 @@ def _messages(detail: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _messages(inner, f"{path}.{key}".lstrip("."))
         else:
             yield from _messages(inner, path if isinstance(inner, str) else f"{path}[{key}]")
+
+
+class ErrorSerializer(serializers.Serializer[None]):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+    errors = serializers.DictField(child=serializers.ListField(child=serializers.CharField()))  # type: ignore[assignment]
+
+
+class Schema(AutoSchema):
+    """Adds the errors that any call can give."""
+
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            error = self.resolve_serializer(ErrorSerializer(), "response").ref
+            content = {media_type: {"schema": error} for media_type in self.map_renderers("media_type")}
+            for status, meaning in ERRORS.items():
+                operation["responses"][status] = {"content": content, "description": meaning}
+        return operation

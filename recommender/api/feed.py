@@ -9,7 +9,8 @@ from recommender.api.fields import checked_query
 from recommender.api.recommendations import FilterQuery
 from recommender.http.errors import error_body
 from recommender.http.requests import member
-from recommender.services.accounts import feeds, throttles
+from recommender.services.accounts import feeds
+from recommender.services.base import throttles
 from recommender.services.recommending.filter_names import filters_from
 from recommender.services.recommending.lists import LONGEST
 

@@ -1,19 +1,23 @@
 """Checks on input that several calls share."""
 
 import unicodedata
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import IO, Any
 
 from django.utils.text import capfirst
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.exceptions import ParseError
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 
-from recommender.formats.datasets.ids import check_addressable
+from recommender.formats.datasets.cells import check_addressable
 from recommender.formats.datasets.rating_files import LONGEST_ID
 from recommender.formats.records import LONGEST_LABEL, label_from
 from recommender.services.errors import Refusal
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 
 
 @extend_schema_field({"type": "number", "minimum": 0.5, "maximum": 5, "multipleOf": 0.5, "example": 4.5})
@@ -113,3 +117,34 @@ def checked_query(serializer: type[serializers.Serializer[Any]], request: Reques
 def shared_instance(serializer: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
     """Building a serializer's fields takes longer than reading a cached list."""
     return serializer()
+
+
+class PageQuery(serializers.Serializer[None]):
+    page = serializers.IntegerField(min_value=1, default=1)
+    page_size = serializers.IntegerField(min_value=1, max_value=1000, default=100)
+
+
+class Pages(PageNumberPagination):
+    """DRF's paging, but a wrong number is an error that names it."""
+
+    def get_page_size(self, request: Request) -> int:
+        return checked_query(PageQuery, request)["page_size"]
+
+    def get_schema_operation_parameters(self, view: Any) -> list[dict[str, Any]]:
+        page = {"type": "integer", "minimum": 1, "default": 1}
+        return [
+            {"name": "page", "in": "query", "schema": page},
+            {"name": "page_size", "in": "query", "schema": page | {"maximum": 1000, "default": 100}},
+        ]
+
+
+class Utf8JSONParser(JSONParser):
+    strict = False  # Let NaN through to its field, whose error can name it.
+
+    def parse(
+        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
+    ) -> Any:
+        try:
+            return super().parse(stream, media_type, {"encoding": "utf-8"})
+        except RecursionError:
+            raise ParseError("The JSON is nested too deeply.") from None

@@ -13,8 +13,10 @@ from recommender.http.requests import film_for, member
 from recommender.models import Film
 from recommender.models.fields import NameListField
 from recommender.models.films import FIRST_YEAR, LAST_YEAR
-from recommender.services.catalogue import additions, mending, search
-from recommender.services.catalogue.narrowing import narrowed
+from recommender.services.browsing import search
+from recommender.services.browsing.search import narrowed
+from recommender.services.duplicates import mending
+from recommender.services.histories import additions
 from recommender.services.recommending import cards, lists
 
 

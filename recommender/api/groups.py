@@ -11,7 +11,7 @@ from recommender.api.films import FilmSerializer
 from recommender.api.recommendations import FilterQuery
 from recommender.http.requests import member, own_group
 from recommender.models import Group
-from recommender.services.accounts import groups
+from recommender.services import groups
 from recommender.services.recommending import cards, together
 from recommender.services.recommending.filter_names import filters_from
 from recommender.services.recommending.together import Audience

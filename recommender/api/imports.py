@@ -1,5 +1,9 @@
+from typing import Any
+
 from django.db.models import QuerySet
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 from rest_framework.parsers import MultiPartParser
@@ -11,10 +15,11 @@ from recommender.api.fields import WholeNumberField, checked, checked_query
 from recommender.api.films import FilmSerializer
 from recommender.formats.history import LARGEST_FILE, Answers
 from recommender.formats.history.questions import CHOICES, HIGHEST_TOP_MARK
+from recommender.formats.history.writer import LAYOUTS, as_download, write_files
 from recommender.http.requests import film_for, member, own_import
 from recommender.models import Import, ImportRow
-from recommender.services.accounts import throttles
-from recommender.services.library import imports
+from recommender.services import imports
+from recommender.services.base import throttles
 
 
 class UploadSerializer(serializers.Serializer[None]):
@@ -158,3 +163,23 @@ class AddMissing(APIView):
         """Add the film of each of the caller's rows that was not found. Those imports then run again."""
         imports.add_missing(member(request))
         return Response(status=202)
+
+
+class LayoutQuery(serializers.Serializer[None]):
+    layout = serializers.ChoiceField(LAYOUTS, default=LAYOUTS[0])
+
+
+class MyExport(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        """Errors are JSON, whatever is accepted."""
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(
+        parameters=[LayoutQuery],
+        responses={(200, "text/csv"): OpenApiTypes.STR, (200, "application/zip"): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """The caller's ratings, marks and unmatched rows. Over 1 MB, Letterboxd's layout is a zip."""
+        files = write_files(imports.entries_of(member(request)), **checked_query(LayoutQuery, request))
+        download = as_download(files)
+        return HttpResponse(download.content, content_type=download.content_type)

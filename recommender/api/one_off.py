@@ -17,7 +17,8 @@ from recommender.engine.methods import DEFAULT
 from recommender.http.requests import member
 from recommender.models import Dataset, Film
 from recommender.models.users import ALGORITHMS
-from recommender.services.catalogue import clients, identity
+from recommender.services import clients
+from recommender.services.catalogue import identity
 from recommender.services.errors import Refusal, RowRefusals
 from recommender.services.recommending import lists
 

@@ -14,13 +14,13 @@ from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR
 from recommender.http.requests import member
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
-from recommender.services.operations.changes import Stamps
-from recommender.services.recommending import cards, lists, wording
+from recommender.services.base.changes import Stamps
+from recommender.services.recommending import cards, lists
 from recommender.services.recommending.filter_names import filters_from
 
 
 class ReasonSerializer(serializers.Serializer[None]):
-    kind = serializers.ChoiceField(wording.KINDS)
+    kind = serializers.ChoiceField(cards.KINDS)
     names = serializers.ListField(child=serializers.CharField(), help_text="What the films share.")
     text = serializers.CharField(help_text="In English, as the site shows it.")
     movies = FilmSerializer(many=True, help_text="The user's own films that the text names.")

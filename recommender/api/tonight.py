@@ -14,8 +14,8 @@ from recommender.api.recommendations import in_library_field
 from recommender.engine.lists.shelves import KINDS
 from recommender.http.requests import film_for, member
 from recommender.models import Rest
-from recommender.services.accounts.groups import MOST_MEMBERS
-from recommender.services.library import rests
+from recommender.services.groups import MOST_MEMBERS
+from recommender.services.histories import marks
 from recommender.services.recommending import cards, lists, shelves, tonight
 
 
@@ -79,17 +79,17 @@ class MyRests(generics.ListAPIView[Rest]):
     serializer_class = RestSerializer
 
     def get_queryset(self) -> QuerySet[Rest]:
-        return rests.rests_of(member(self.request))
+        return marks.rests_of(member(self.request))
 
 
 class MyRest(APIView):
     @extend_schema(request=None, responses=RestSerializer)
     def put(self, request: Request, movie_id: int) -> Response:
         """Not tonight: keep a film off the caller's lists for some weeks."""
-        return Response(RestSerializer(rests.rest(member(request), film_for(request, movie_id))).data)
+        return Response(RestSerializer(marks.rest(member(request), film_for(request, movie_id))).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, movie_id: int) -> Response:
         """End the film's rest, if it has one."""
-        rests.end_rest(member(request), film_for(request, movie_id))
+        marks.end_rest(member(request), film_for(request, movie_id))
         return Response(status=204)

@@ -1,39 +1,24 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from recommender.api import (
-    account,
-    connections,
-    exports,
-    feed,
-    films,
-    groups,
-    imports,
-    marks,
-    one_off,
-    preferences,
-    ratings,
-    recommendations,
-    taste,
-    tonight,
-)
+from recommender.api import account, feed, films, groups, history, imports, one_off, recommendations, tonight
 from recommender.models import Connection, Mark
 
 version_1: list[URLPattern | URLResolver] = [
     path("tokens/", account.Tokens.as_view()),
     path("me/", account.Me.as_view()),
-    path("me/ratings/", ratings.MyRatings.as_view()),
-    path("me/ratings/<int:movie_id>/", ratings.MyRating.as_view()),
+    path("me/ratings/", history.MyRatings.as_view()),
+    path("me/ratings/<int:movie_id>/", history.MyRating.as_view()),
     path("me/recommendations/", recommendations.MyRecommendations.as_view()),
     path("me/recommendations/new/", recommendations.MyNewFilms.as_view()),
-    *(path(f"me/{kind}/", marks.MyMarks.as_view(kind=kind)) for kind in Mark.Kind.values),
-    *(path(f"me/{kind}/<int:movie_id>/", marks.MyMark.as_view(kind=kind)) for kind in Mark.Kind.values),
+    *(path(f"me/{kind}/", history.MyMarks.as_view(kind=kind)) for kind in Mark.Kind.values),
+    *(path(f"me/{kind}/<int:movie_id>/", history.MyMark.as_view(kind=kind)) for kind in Mark.Kind.values),
     path("me/shelves/", tonight.MyShelves.as_view()),
     path("me/tonight/", tonight.MyTonight.as_view()),
     path("me/resting/", tonight.MyRests.as_view()),
     path("me/resting/<int:movie_id>/", tonight.MyRest.as_view()),
-    path("me/preferences/", preferences.MyPreferences.as_view()),
-    path("me/taste/", taste.MyTaste.as_view()),
+    path("me/preferences/", account.MyPreferences.as_view()),
+    path("me/taste/", history.MyTaste.as_view()),
     path("me/movies/", films.AddFilm.as_view()),
     path("me/movies/<int:movie_id>/", films.MendFilm.as_view()),
     path("me/imports/", imports.MyImports.as_view()),
@@ -42,12 +27,12 @@ version_1: list[URLPattern | URLResolver] = [
     path("me/imports/<int:import_id>/undo/", imports.UndoImport.as_view()),
     path("me/imports/<int:import_id>/rows/", imports.ImportRows.as_view()),
     path("me/imports/<int:import_id>/rows/<int:row_id>/", imports.SettleRow.as_view()),
-    path("me/connections/", connections.MyConnections.as_view()),
+    path("me/connections/", account.MyConnections.as_view()),
     *(
-        path(f"me/connections/{service}/sync/", connections.SyncConnection.as_view(service=service))
+        path(f"me/connections/{service}/sync/", account.SyncConnection.as_view(service=service))
         for service in Connection.Service.values
     ),
-    path("me/export/", exports.MyExport.as_view()),
+    path("me/export/", imports.MyExport.as_view()),
     path("me/groups/", groups.MyGroups.as_view()),
     path("me/groups/join/", groups.JoinGroup.as_view()),
     path("me/groups/<int:group_id>/", groups.MyGroup.as_view()),

@@ -8,10 +8,10 @@ from django.utils.deprecation import MiddlewareMixin
 
 from recommender.formats.history import LARGEST_FILE
 from recommender.http import errors
-from recommender.services.accounts.throttles import Throttled
-from recommender.services.catalogue.datasets import LARGEST_UPLOAD
+from recommender.services.base.database_watch import watched
+from recommender.services.base.throttles import Throttled
+from recommender.services.datasets import LARGEST_UPLOAD
 from recommender.services.operations import health
-from recommender.services.operations.database_watch import watched
 
 log = logging.getLogger(__name__)
 

@@ -15,9 +15,9 @@ from django.urls import reverse
 from joserfc import jws
 
 from recommender.http import provider_calls
-from recommender.http.address import client_address
-from recommender.services.accounts import throttles
+from recommender.http.requests import client_address
 from recommender.services.accounts.provider_links import provider_name
+from recommender.services.base import throttles
 from recommender.services.errors import Refusal
 
 VISITS = throttles.Limit("visits to the provider by address", 60, 5)

@@ -13,8 +13,8 @@ from joserfc.errors import JoseError
 
 from recommender.models import Notice
 from recommender.services.accounts.provider_links import provider_name
+from recommender.services.base import notices
 from recommender.services.errors import Refusal
-from recommender.services.operations import notices
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,9 @@
 """Small things that many views need from a request."""
 
+from ipaddress import IPv6Address, ip_address, ip_network
 from typing import cast
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import get_script_prefix, reverse
@@ -9,7 +11,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_http_methods
 
 from recommender.models import Film, Group, Import, User
-from recommender.services.accounts import groups
+from recommender.services import groups
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -48,3 +50,17 @@ def here(request: HttpRequest, **changes: object) -> str:
     for name, value in changes.items():
         query[name] = str(value)
     return f"{request.path}?{query.urlencode(safe=',')}" if query else request.path
+
+
+def client_address(request: HttpRequest) -> str:
+    """Who to throttle. Only our own proxy's entry, the last, is believed: the rest is the client's word."""
+    text = request.META.get("REMOTE_ADDR", "")
+    if settings.BEHIND_HTTPS_PROXY or (settings.PUBLIC_URL and text in ("127.0.0.1", "::1")):
+        text = request.headers.get("X-Forwarded-For", text).rpartition(",")[2].strip()
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return "unknown"
+    if isinstance(address, IPv6Address):  # One customer has a whole /64.
+        return str(address.ipv4_mapped or ip_network((int(address), 64), strict=False))
+    return str(address)

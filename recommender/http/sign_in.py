@@ -7,10 +7,10 @@ from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth import forms as auth
 from django.http import HttpRequest
 
-from recommender.http.address import client_address
+from recommender.http.requests import client_address
 from recommender.models import User
 from recommender.services.accounts import members
-from recommender.services.accounts.throttles import Throttled
+from recommender.services.base.throttles import Throttled
 
 
 def try_password(request: HttpRequest, username: str, password: str) -> User | None:

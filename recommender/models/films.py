@@ -163,3 +163,56 @@ class FormerId(models.Model):
 
     def __str__(self) -> str:
         return f"Former film {self.pk}"
+
+
+class Arrival(models.Model):
+    """A film that is new, or has a new title, year or id, until open import rows have been tried on it.
+
+    Without a film, it stands for a whole catalogue's worth.
+    """
+
+    film = models.ForeignKey(Film, models.CASCADE, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Arrival {self.pk}"
+
+
+class TwinQuestion(models.Model):
+    """Is `film` the same as `twin`, which a catalogue brought later? Without a user, it is for staff."""
+
+    film = models.ForeignKey(Film, models.CASCADE, related_name="twin_questions")
+    twin = models.ForeignKey(Film, models.CASCADE, related_name="questions_as_twin")
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="twin_questions")
+    is_denied = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Twin question {self.pk}"
+
+
+class Source(models.TextChoices):
+    """Who says something about a film."""
+
+    STAFF = "staff"
+    WIKIDATA = "wikidata", "Wikidata and Wikipedia"
+    FILE = "file", "A file of details"
+    MOVIELENS = "movielens", "MovieLens"
+    SAMPLE = "sample", "The bundled sample"
+    LIBRARY = "library", "The media server"
+    PUBLISHED = "published", "A client's published catalogue"
+    PRIVATE = "private", "A client's private catalogue"
+    ADDED = "added", "Whoever added it"
+    REMOVED = "removed", "A source that has been removed"
+    HIDDEN = "hidden", "A client's catalogue, while it was published"
+
+
+class FilmClaim(models.Model):
+    """What one source says about a film. A data set's claims are on its `FilmSource` rows instead."""
+
+    film = models.ForeignKey(Film, models.CASCADE, related_name="claims")
+    source = models.CharField(max_length=10, choices=Source)
+    key = models.CharField(max_length=32, help_text="A digest of what the source calls the film.")
+    values = models.JSONField(help_text="Facts and details. Only staff's can be empty, which means unknown.")
+    merges = models.PositiveSmallIntegerField(default=0, help_text="How often its film gave way in a merge.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "key"], name="one_claim_per_key")]

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from recommender.models.fields import new_stamp
+
 
 class Notice(models.Model):
     """The latest of its kind: a process's heartbeat, an error, or how the sign-in provider answered."""
@@ -49,3 +51,77 @@ class Upload(models.Model):
 class UploadChunk(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="chunks")
     data = models.BinaryField()
+
+
+class ModelBuild(models.Model):
+    """One run of the trainer. Until it is pruned, its arrays are files, and in production chunks too."""
+
+    class State(models.TextChoices):
+        BUILDING = "building"
+        READY = "ready"
+        FAILED = "failed"
+
+    class FailureKind(models.TextChoices):
+        MEMORY = "memory"
+        DISK = "disk"
+        DAMAGED = "damaged"
+        STOPPED = "stopped"
+        OTHER = "other"
+
+    # Unlike the id, the key is never met again in another database that shares a cache or a folder.
+    key = models.CharField(max_length=16, unique=True, default=new_stamp)
+    state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
+    format = models.PositiveSmallIntegerField()
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+    users = models.PositiveIntegerField(default=0)
+    films = models.PositiveIntegerField(default=0)
+    ratings = models.PositiveBigIntegerField(default=0)
+    size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
+    checksum = models.CharField(max_length=64, blank=True, help_text="Of all its files.")
+    is_routine = models.BooleanField(default=False, help_text="It followed ratings, unasked.")
+    is_pruned = models.BooleanField(default=False, help_text="Its arrays have been deleted.")
+    failure = models.TextField(blank=True)
+    failure_kind = models.CharField(max_length=10, choices=FailureKind, blank=True)
+
+    def __str__(self) -> str:
+        return f"Build {self.pk}"
+
+    @property
+    def seconds(self) -> float | None:
+        return (self.finished_at - self.started_at).total_seconds() if self.finished_at else None
+
+
+class BuildChunk(models.Model):
+    """A piece of one array's `.npy` file."""
+
+    build = models.ForeignKey(ModelBuild, models.CASCADE, related_name="chunks")
+    name = models.CharField(max_length=100)
+    data = models.BinaryField()
+    checksum = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Change(models.Model):
+    """Left by each transaction that alters the training data, until a published build has seen it."""
+
+    made_at = models.DateTimeField(default=timezone.now)
+    ratings = models.PositiveBigIntegerField(default=1)
+    urgent = models.BooleanField(default=False, help_text="Rebuild however few ratings changed.")
+
+
+class SiteState(models.Model):
+    """A single row: what every process should be serving."""
+
+    build = models.ForeignKey(ModelBuild, models.SET_NULL, to_field="key", null=True, related_name="+")
+    catalogue_stamp = models.CharField(max_length=16, default=new_stamp)
+
+
+class CatalogueChange(models.Model):
+    """Which films a write touched, so that each process need read only those again."""
+
+    stamp_before = models.CharField(max_length=16, db_index=True)
+    film_ids = models.JSONField(null=True, help_text="Null if it may have touched any.")
+    is_removal = models.BooleanField(default=False, help_text="They were deleted or hidden.")

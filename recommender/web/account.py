@@ -13,20 +13,12 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.decorators import method_decorator
 
-from recommender.http.address import client_address
 from recommender.http.repeats import showing_a_secret
-from recommender.http.requests import form_page, member, next_page
+from recommender.http.requests import client_address, form_page, member, next_page
 from recommender.http.sign_in import SignInForm
 from recommender.models import Feed
-from recommender.services.accounts import (
-    feeds,
-    members,
-    promotions,
-    provider_links,
-    reset_links,
-    throttles,
-    tokens,
-)
+from recommender.services.accounts import feeds, members, promotions, provider_links, tokens
+from recommender.services.base import throttles
 from recommender.services.errors import Refusal
 from recommender.web.account_forms import (
     ChangePasswordForm,
@@ -87,7 +79,7 @@ class ChangePassword(SuccessMessageMixin[Any], auth.PasswordChangeView):
 
 
 class AskForReset(auth.PasswordResetView):
-    token_generator = reset_links.TOKENS
+    token_generator = promotions.TOKENS
     template_name = "account/reset.html"
     email_template_name = "account/reset_email.txt"
     subject_template_name = "account/reset_subject.txt"
@@ -108,7 +100,7 @@ class AskForReset(auth.PasswordResetView):
 
 
 class SetNewPassword(SuccessMessageMixin[Any], auth.PasswordResetConfirmView):
-    token_generator = reset_links.TOKENS
+    token_generator = promotions.TOKENS
     form_class = NewPasswordForm
     template_name = "account/new_password.html"
     title = "Choose a new password"
@@ -116,7 +108,7 @@ class SetNewPassword(SuccessMessageMixin[Any], auth.PasswordResetConfirmView):
     success_message = "Your password is set. Sign in with it."
 
     def form_valid(self, form: Any) -> HttpResponse:
-        if reset_links.is_plain_staffs(form.user, self.request.session[auth.INTERNAL_RESET_SESSION_TOKEN]):
+        if promotions.is_plain_staffs(form.user, self.request.session[auth.INTERNAL_RESET_SESSION_TOKEN]):
             promotions.note_exposed(form.user)
         return super().form_valid(form)
 

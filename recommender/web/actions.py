@@ -6,6 +6,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import ObjectDoesNotExist
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -15,11 +16,11 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from recommender.formats.records import HALF_STARS
-from recommender.http.requests import film_for, member, next_page
+from recommender.http.requests import film_for, form_page, member, next_page
 from recommender.models import Film, Statement
-from recommender.services.catalogue import twins
+from recommender.services.duplicates import twins
 from recommender.services.errors import Refusal
-from recommender.services.library import marks, ratings, undo
+from recommender.services.histories import marks, ratings, standings
 
 MOST_SKIPS_KEPT = 1000
 MARKED = {
@@ -34,6 +35,7 @@ UNMARKED = {
     "dismissed": "{} may be recommended again.",
     "liked": "{} no longer counts as liked.",
 }
+View = Callable[..., HttpResponse]
 
 
 def action(change: Callable[..., HttpResponse | None]) -> Callable[..., HttpResponse]:
@@ -71,7 +73,7 @@ def on_film(tap: Callable[[HttpRequest, Film], None]) -> Callable[..., HttpRespo
     def change(request: HttpRequest, film_id: int) -> None:
         film = film_for(request, film_id)
         earlier = re.search(r"/([0-9]{1,18})/\Z", request.POST.get("corrects", ""))
-        with undo.correcting(member(request), film, int(earlier[1]) if earlier else None):
+        with standings.correcting(member(request), film, int(earlier[1]) if earlier else None):
             tap(request, film)
 
     return change
@@ -104,7 +106,7 @@ def mark(request: HttpRequest, film: Film) -> None:
 
 @action
 def undo_tap(request: HttpRequest, statement_id: int) -> None:
-    undo.undo_tap(member(request), statement_id)
+    standings.undo_tap(member(request), statement_id)
     messages.success(request, "Undone.")
 
 
@@ -133,3 +135,18 @@ def undo_skip(request: HttpRequest, film_id: int) -> None:
         raise Refusal("There is nothing left to undo.")
     request.session["skipped"] = [other for other in skipped if other != film_id]
     messages.success(request, "Undone.")
+
+
+def asked_first(question: View) -> Callable[[View], View]:
+    """Give an action a page, which any request but a POST gets."""
+    ask = login_required(question)
+
+    def decorate(act: View) -> View:
+        @form_page
+        @wraps(act)
+        def view(request: HttpRequest, **kwargs: Any) -> HttpResponse:
+            return act(request, **kwargs) if request.method == "POST" else ask(request, **kwargs)
+
+        return view
+
+    return decorate

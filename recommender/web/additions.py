@@ -15,9 +15,10 @@ from recommender.formats.matching.titles import parse_title, split_year
 from recommender.http.requests import film_for, form_page, member
 from recommender.models import Film
 from recommender.models.films import FIRST_YEAR, LAST_YEAR
-from recommender.services.catalogue import additions, mending
 from recommender.services.catalogue.genres import genre_choices
+from recommender.services.duplicates import mending
 from recommender.services.errors import Refusal
+from recommender.services.histories import additions
 
 
 class FilmForm(forms.Form):

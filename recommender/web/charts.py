@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from recommender.formats.records import HALF_STARS
-from recommender.services.catalogue.spreads import Spread
-from recommender.services.library.taste import Share
+from recommender.services.browsing.spreads import Spread
+from recommender.services.browsing.taste import Share
 
 
 class Bar(NamedTuple):

@@ -11,13 +11,12 @@ from django.views.decorators.http import require_safe
 
 from recommender.http.requests import film_for, member
 from recommender.models import Connection, FilmRequest
+from recommender.services import connections
+from recommender.services.connections import credentials, libraries, playlists
 from recommender.services.errors import Refusal
-from recommender.services.library import connections
-from recommender.services.library.connections import libraries, playlists, servers
 from recommender.sources.media_servers import MEDIA_SERVERS
-from recommender.web.actions import action
+from recommender.web.actions import action, asked_first
 from recommender.web.context import site_options
-from recommender.web.questions import asked_first
 
 REQUESTS_SHOWN = 30
 UNIDENTIFIED_SHOWN = 20
@@ -55,7 +54,7 @@ def _unidentified(request: HttpRequest) -> dict[str, object]:
     items = libraries.unidentified(member(request)).values_list("name", "item_id")
     names = list(items if "unidentified" in request.GET else items[: UNIDENTIFIED_SHOWN + 1])
     has_more = "unidentified" not in request.GET and len(names) > UNIDENTIFIED_SHOWN
-    server = servers.public_server(site_options(request))
+    server = credentials.public_server(site_options(request))
     shown = names[:UNIDENTIFIED_SHOWN] if has_more else names
     return {
         "unidentified": [(name, server.play_url(item_id)) for name, item_id in shown],

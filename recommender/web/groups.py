@@ -9,14 +9,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member, own_group, viewer
-from recommender.services.accounts import groups
+from recommender.services import groups
 from recommender.services.errors import Refusal
 from recommender.services.recommending import together
 from recommender.services.recommending.together import Audience
 from recommender.web import tiles
-from recommender.web.actions import action
+from recommender.web.actions import action, asked_first
 from recommender.web.filters import FilterForm
-from recommender.web.questions import asked_first
 
 
 class GroupForm(forms.Form):

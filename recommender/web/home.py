@@ -1,4 +1,6 @@
-"""The landing page, the first visit, and the top 10."""
+"""The landing page, the first visit, and the top 10 with its shelves."""
+
+from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
@@ -9,15 +11,45 @@ from recommender.engine.methods import DEFAULT
 from recommender.http.requests import here, member
 from recommender.models import Film, Mark
 from recommender.models.users import ALGORITHMS
-from recommender.services.catalogue import search, twins
-from recommender.services.library import ratings
-from recommender.services.library.profiles import limits_of
-from recommender.services.recommending import lists, live_model
-from recommender.web import shelves, tiles
+from recommender.services.browsing import search
+from recommender.services.duplicates import twins
+from recommender.services.histories import ratings
+from recommender.services.recommending import lists, live_model, shelves
+from recommender.services.recommending.profiles import limits_of
+from recommender.web import tiles
 from recommender.web.filters import FilterForm, in_words
+from recommender.web.tiles import Tile
 
 RATINGS_TO_START = 5
 STARTERS_SHOWN = 10
+
+
+class Shelf(NamedTuple):
+    """`kind` also names the part of the address that keeps its films in place."""
+
+    kind: str
+    title: str
+    tiles: list[Tile]
+    subject: str
+
+
+def shelves_under(request: HttpRequest, top: list[Tile]) -> list[Shelf]:
+    loved = request.GET.get("shelf-like", "")[:18]
+    shown = shelves.Subjects(int(loved) if loved.isdecimal() else None, request.GET.get("shelf-director", ""))
+    filled = shelves.shelves_for(member(request), [tile.film.pk for tile in top], shown)
+    every_id = [film_id for shelf in filled for film_id in shelf["film_ids"]]
+    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, every_id)}
+
+    def tiles_on(shelf: shelves.TitledShelf) -> list[Tile]:
+        film_ids = tiles.in_place(shelf["film_ids"], request.GET.get(f"shown-{shelf['kind']}", ""))
+        return [tile_of[film_id] for film_id in film_ids if film_id in tile_of]
+
+    return [Shelf(shelf["kind"], shelf["title"], tiles_on(shelf), shelf["subject"]) for shelf in filled]
+
+
+def places_on(shown: list[Shelf]) -> dict[str, str]:
+    places = {f"shown-{shelf.kind}": tiles.places_of(shelf.tiles) for shelf in shown}
+    return places | {f"shelf-{shelf.kind}": shelf.subject for shelf in shown if shelf.subject}
 
 
 @require_safe
@@ -49,12 +81,12 @@ def for_you(request: HttpRequest) -> HttpResponse:
     form = FilterForm(request)
     picks = lists.top_list(user, form.length, filters=form.filters)["results"] if form.is_valid() else []
     top = tiles.recommended_tiles(request, picks)
-    shelved = [] if form.filters or form.errors else shelves.shelves_under(request, top)
+    shelved = [] if form.filters or form.errors else shelves_under(request, top)
     rated = ratings.visible_ratings(user).count()
     weak_likes = user.marks.filter(user.within_age_limit("film")).exclude(kind=Mark.Kind.DISMISSED)
     context = form.context(top) | {
         "shelves": shelved,
-        "here": here(request, shown=tiles.places_of(top), **shelves.places_on(shelved)),
+        "here": here(request, shown=tiles.places_of(top), **places_on(shelved)),
         "twin_question": twins.open_questions(user).first(),
         "method": "" if user.algorithm == DEFAULT else ALGORITHMS[user.algorithm],
         "limits": in_words(limits_of(user)),

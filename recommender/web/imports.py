@@ -1,24 +1,27 @@
 """Uploading a history, reading its report, and settling its rows."""
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Prefetch
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import LARGEST_FILE
+from recommender.formats.history import LARGEST_FILE, Question
 from recommender.formats.history.entries import MOST_ROWS
 from recommender.formats.history.questions import HIGHEST_TOP_MARK
+from recommender.formats.history.writer import LAYOUTS, as_download, write_files
 from recommender.http.requests import film_for, form_page, member, own_import
 from recommender.models import Film, ImportRow
-from recommender.services.accounts import throttles
-from recommender.services.catalogue import search
+from recommender.services import imports
+from recommender.services.base import throttles
+from recommender.services.browsing import search
 from recommender.services.errors import Refusal
-from recommender.services.library import imports
 from recommender.web.actions import action
-from recommender.web.paging import page_of
+from recommender.web.tiles import page_of
 
 Outcome = ImportRow.Outcome
 FOUND_SHOWN = 12
@@ -114,3 +117,43 @@ def forget(request: HttpRequest, import_id: int) -> HttpResponse:
 def _own_row(request: HttpRequest, row_id: int) -> ImportRow:
     member_import = get_object_or_404(member(request).imports, rows=row_id)
     return get_object_or_404(imports.visible_rows(member_import), pk=row_id)
+
+
+@action
+def answer(request: HttpRequest, import_id: int) -> None:
+    member_import = own_import(request, import_id)
+    question = imports.open_question(member_import)
+    if not question:  # It may have been held for a question that an upgrade has made needless.
+        imports.answer(member_import)
+        return
+    # A form that is sent twice must not answer the next question.
+    if request.POST.get("part", "") != question.part:
+        return
+    # "Other" sends an empty scale, and the number is in the box beside it.
+    if question.field in request.POST:
+        value = _checked(question, request.POST[question.field] or request.POST.get("top_mark", ""))
+        answers = question.answered(value, for_all_parts="for_all_parts" in request.POST)
+        imports.answer(member_import, **answers)
+
+
+def _checked(question: Question, given: str) -> str | int:
+    if question.field != "scale":
+        if given not in question.choices:
+            raise Refusal("Choose one of the answers.")
+        return given
+    try:
+        return int(forms.IntegerField(min_value=1, max_value=HIGHEST_TOP_MARK).clean(given))
+    except forms.ValidationError:
+        raise Refusal(f"A top mark is a whole number from 1 to {HIGHEST_TOP_MARK:,}.") from None
+
+
+@require_safe
+@login_required
+def export(request: HttpRequest, layout: str) -> HttpResponse:
+    if layout not in LAYOUTS:
+        raise Http404
+    # Without a byte-order mark, Excel garbles accents. Letterboxd's file is not for Excel.
+    encoding = "utf-8-sig" if layout == "recsite" else "utf-8"
+    download = as_download(write_files(imports.entries_of(member(request)), layout), encoding)
+    attachment = {"Content-Disposition": content_disposition_header(True, download.name)}
+    return HttpResponse(download.content, content_type=download.content_type, headers=attachment)

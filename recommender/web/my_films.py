@@ -6,10 +6,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member
-from recommender.services.library import ratings, taste
+from recommender.services.browsing import taste
+from recommender.services.histories import ratings
 from recommender.services.recommending import lists
 from recommender.web import charts, tiles
-from recommender.web.paging import page_of
+from recommender.web.tiles import page_of
 
 
 @require_safe

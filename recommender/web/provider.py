@@ -15,12 +15,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET
 
 from recommender.http import provider
-from recommender.http.address import client_address
 from recommender.http.provider import Answer, Purpose, Visit
 from recommender.http.provider_calls import ProviderFault
-from recommender.http.requests import form_page, member, next_page
-from recommender.services.accounts import members, provider_links, throttles
+from recommender.http.requests import client_address, form_page, member, next_page
+from recommender.services.accounts import members, provider_links
 from recommender.services.accounts.provider_links import provider_name
+from recommender.services.base import throttles
 from recommender.services.errors import Refusal
 from recommender.web.account_forms import ConfirmedForm, NewcomerForm
 

@@ -10,10 +10,11 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from recommender.http.requests import form_page, viewer
 from recommender.models import SiteOptions
+from recommender.services import datasets
 from recommender.services.accounts import first_administrator, members
-from recommender.services.catalogue import datasets, recommended
-from recommender.services.catalogue.wikidata import updates
 from recommender.services.errors import Refusal
+from recommender.services.operations import first_run
+from recommender.services.wikidata import updates
 from recommender.web.account_forms import SignUpForm
 
 
@@ -56,38 +57,38 @@ def choose_data(request: HttpRequest) -> HttpResponse:
         return redirect("setup")
     if form.errors:  # On a phone, the field is off the screen.
         messages.error(request, "Nothing has changed. Please correct the contact below.")
-    attempt = recommended.last_attempt()
+    attempt = first_run.last_attempt()
     if request.GET.get("watching") == "ratings" and (attempt is None or attempt.result):
         return HttpResponseClientRefresh()  # It has ended, which changes more than its progress bar.
-    accepted = recommended.accepted()
-    preselected = [offer.name for offer in recommended.OFFERS if offer.is_preselected]
+    accepted = first_run.accepted()
+    preselected = [offer.name for offer in first_run.OFFERS if offer.is_preselected]
     context = {
         "accepted": accepted,
-        "offers": [offer for offer in recommended.OFFERS if offer not in accepted],
-        "follows_wikidata": recommended.WIKIDATA in accepted,
+        "offers": [offer for offer in first_run.OFFERS if offer not in accepted],
+        "follows_wikidata": first_run.WIKIDATA in accepted,
         "wikidata": updates.progress(),
         "ticked": request.POST.getlist("start") if form.is_bound else preselected,
-        "contact_form": form if recommended.needs_contact() else None,
+        "contact_form": form if first_run.needs_contact() else None,
         "attempt": attempt,
-        "lacks_ratings": recommended.RATINGS not in accepted,
-        "set_md5": recommended.SET_MD5,
-        "set_name": recommended.SET_NAME,
-        "max_ratings": recommended.MAX_RATINGS,
+        "lacks_ratings": first_run.RATINGS not in accepted,
+        "set_md5": first_run.SET_MD5,
+        "set_name": first_run.SET_NAME,
+        "max_ratings": first_run.MAX_RATINGS,
     }
     return render(request, "setup/data.html", context)
 
 
 def _act_on_form(request: HttpRequest, contact: str) -> None:
     if file := request.FILES.get("file"):
-        recommended.upload_ratings(file.name or "", file.chunks(datasets.CHUNK_BYTES))
+        first_run.upload_ratings(file.name or "", file.chunks(datasets.CHUNK_BYTES))
         return
-    to_stop = [offer for offer in recommended.OFFERS if offer.name == request.POST.get("stop")]
-    to_start = [offer for offer in recommended.OFFERS if offer.name in request.POST.getlist("start")]
+    to_stop = [offer for offer in first_run.OFFERS if offer.name == request.POST.get("stop")]
+    to_start = [offer for offer in first_run.OFFERS if offer.name in request.POST.getlist("start")]
     if contact:
-        recommended.set_contact(contact)
+        first_run.set_contact(contact)
         messages.success(request, f"This site now gives {contact} as its contact.")
     elif not to_stop and not to_start:
         raise Refusal("Nothing was ticked, so nothing has started.")
     for offer in to_stop:
-        recommended.stop(offer)
-    recommended.accept(to_start)
+        first_run.stop(offer)
+    first_run.accept(to_start)

@@ -3,20 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 from django.http import HttpRequest
 
 from recommender.http.requests import here, member, viewer
 from recommender.models import Film, User
-from recommender.services.library import standings
-from recommender.services.library.connections.availability import Availability, availability_of
-from recommender.services.library.rulebook import Standing
+from recommender.services.connections.availability import Availability, availability_of
+from recommender.services.histories import standings
+from recommender.services.histories.rulebook import Standing
 from recommender.services.recommending import explanations
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.explanations import Line
 from recommender.web.context import site_options
+
+PAGE_SIZE = 30
 
 
 @dataclass
@@ -82,3 +84,20 @@ def grid_context(request: HttpRequest, tiles: list[Tile]) -> dict[str, Any]:
 
 def places_of(tiles: list[Tile]) -> str:
     return ",".join(str(tile.film.pk) for tile in tiles)
+
+
+class Page(NamedTuple):
+    rows: list[Any]
+    number: int
+    previous: str | None
+    next: str | None
+
+
+def page_of(request: HttpRequest, rows: Any) -> Page:
+    """The page that was asked for. Django's Paginator would count the rows, and so run a search twice."""
+    given = request.GET.get("page", "")
+    number = max(int(given), 1) if given.isdecimal() and len(given) < 7 else 1
+    found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
+    previous = here(request, page=number - 1) if number > 1 else None
+    following = here(request, page=number + 1) if len(found) > PAGE_SIZE else None
+    return Page(found[:PAGE_SIZE], number, previous, following)

@@ -11,14 +11,14 @@ from django.views.decorators.http import require_safe
 
 from recommender.engine.lists.filters import OLDEST_VIEWER
 from recommender.http.requests import film_for, member
-from recommender.services.accounts import groups
+from recommender.services import groups
 from recommender.services.errors import Refusal
-from recommender.services.library import rests
+from recommender.services.histories import marks
 from recommender.services.recommending import together, tonight
 from recommender.web import groups as group_pages
 from recommender.web import tiles
 from recommender.web.actions import action
-from recommender.web.paging import page_of
+from recommender.web.tiles import page_of
 
 LENGTHS = [("", "Any length"), ("90", "1½ hours"), ("120", "2 hours"), ("150", "2½ hours")]
 MOODS = [("", "Any"), *((name, mood.label) for name, mood in tonight.MOODS.items())]
@@ -74,25 +74,25 @@ def choose(request: HttpRequest) -> HttpResponse:
 @action
 def rest(request: HttpRequest, film_id: int) -> None:
     film = film_for(request, film_id)
-    rests.rest(member(request), film)
-    text = f"{film.title} is off your lists for {rests.WEEKS} weeks."
+    marks.rest(member(request), film)
+    text = f"{film.title} is off your lists for {marks.WEEKS} weeks."
     messages.success(request, text, extra_tags=reverse("end-rest", args=[film.pk]))
 
 
 @action
 def end_rest(request: HttpRequest, film_id: int) -> None:
     film = film_for(request, film_id)
-    rests.end_rest(member(request), film)
+    marks.end_rest(member(request), film)
     messages.success(request, f"{film.title} is no longer resting.")
 
 
 @require_safe
 @login_required
 def resting(request: HttpRequest) -> HttpResponse:
-    ends = dict(rests.rests_of(member(request)).values_list("film", "until"))
+    ends = dict(marks.rests_of(member(request)).values_list("film", "until"))
     page = page_of(request, list(ends))
     shown = tiles.tiles_in_place(request, page.rows)
     for tile in shown:
         tile.note = f"Rests until {formats.date_format(timezone.localdate(ends[tile.film.pk]), 'j F')}"
-    context = {"page": page, "total": len(ends), "weeks": rests.WEEKS}
+    context = {"page": page, "total": len(ends), "weeks": marks.WEEKS}
     return render(request, "my/resting.html", tiles.grid_context(request, shown) | context)

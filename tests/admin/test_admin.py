@@ -4,9 +4,9 @@ import pytest
 from django.contrib import admin
 from django.urls import reverse
 
-from recommender.admin import deleting
+from recommender.admin import base
 from recommender.models import Change, Dataset, Film, Rating, User
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from recommender.services.recommending import builds, lists
 from tests.support.fixtures import ids, make_member, titles
 
@@ -61,7 +61,7 @@ def test_deleting_users_counts_their_ratings_and_asks_for_a_rebuild(staff, ada, 
 
 
 def test_a_huge_deletion_is_refused(staff, films, monkeypatch):
-    monkeypatch.setattr(deleting, "MOST_DELETED_AT_ONCE", 10)
+    monkeypatch.setattr(base, "MOST_DELETED_AT_ONCE", 10)
     count = Rating.objects.count()
     everything = {"action": "delete_selected", "_selected_action": [1], "select_across": 1, "post": "yes"}
     assert "at most 10" in staff.post(f"{ROOT}/rating/", everything, follow=True).text

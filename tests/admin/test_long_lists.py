@@ -8,13 +8,13 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 
-from recommender.admin import paging
+from recommender.admin import base
 from recommender.models import Dataset, Film, Rating
-from recommender.services.catalogue import additions, datasets, film_deletion
-from recommender.services.catalogue.datasets import leftovers
+from recommender.services import datasets
+from recommender.services.base import locks
 from recommender.services.catalogue.films import delete_films
-from recommender.services.library import ratings
-from recommender.services.operations import locks
+from recommender.services.datasets import leftovers
+from recommender.services.histories import additions, ratings
 from tests.support.fixtures import add_films, camps, make_member
 
 ROOT = "/admin/recommender"
@@ -70,7 +70,7 @@ def test_a_search_can_be_sorted(staff, films):
 
 
 def test_a_total_is_exact_or_says_that_it_is_not(staff, films, monkeypatch):
-    monkeypatch.setattr(paging, "COUNTED_AHEAD", 100)
+    monkeypatch.setattr(base, "COUNTED_AHEAD", 100)
     first = staff.get(f"{ROOT}/rating/").text
     assert "More than 150 ratings" in first
     assert not re.search("150 results|Select all 150", first)
@@ -96,7 +96,7 @@ def test_deleting_a_set_counts_its_films_and_waits_for_no_import(staff, ada, fil
 
 def test_films_are_deleted_in_several_transactions(transactional_db, staff, films, monkeypatch):
     monkeypatch.setattr(leftovers, "RATINGS_PER_TURN", 5)
-    monkeypatch.setattr(film_deletion, "FILMS_A_TURN", 1)
+    monkeypatch.setattr(leftovers, "FILMS_A_TURN", 1)
     film, commit, left = films["Horror A"], connection.commit, []
     count = film.ratings.count()
 

@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recommender.models import Film, ModelBuild, Notice, Rating, UploadChunk
-from recommender.services.catalogue import datasets
-from recommender.services.library import marks, ratings
+from recommender.services import datasets
+from recommender.services.histories import marks, ratings
 from recommender.services.operations import status, sweep
 from recommender.services.recommending import builds, lists
 from tests.support.fixtures import add_films, ids, import_text, make_member
@@ -41,7 +41,7 @@ def test_the_status_says_what_to_do(staff, ada, films, monkeypatch):
 
 
 def test_an_error_reaches_the_status_page(transactional_db, client, monkeypatch):
-    monkeypatch.setattr("recommender.services.catalogue.search.search", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("recommender.services.browsing.search.search", lambda *_, **__: 1 / 0)
     client.raise_request_exception = False
     assert client.get("/films/").status_code == 500
     assert "/films/ ZeroDivisionError" in checks()["Last error"].state

@@ -8,9 +8,9 @@ from django.db import connection
 from django.urls import reverse
 
 from recommender.models import Film, Rating, SiteOptions, User
-from recommender.services.catalogue import merges
-from recommender.services.library import ratings
-from recommender.services.operations import changes
+from recommender.services.base import changes
+from recommender.services.duplicates import merges
+from recommender.services.histories import ratings
 from tests.support.fixtures import add_films
 from tests.support.forms import as_sent
 
@@ -53,7 +53,7 @@ def test_an_untouched_form_changes_nothing(staff, rows, model, monkeypatch):
     before, save_model, saved = stored(row).values().get(), model_admin.save_model, []
 
     def watched(request, obj, form, change):
-        changes.require_turn("accounts" if model is User else "catalogue")
+        changes.require_lock("accounts" if model is User else "catalogue")
         saved.append((form.changed_data, {name: form.cleaned_data[name] for name in MEANWHILE[model]}))
         save_model(request, obj, form, change)
 

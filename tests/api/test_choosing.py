@@ -7,7 +7,7 @@ from rest_framework.test import APIClient
 from benchmarks import movielens, trials
 from recommender.engine.lists.filters import DEEPEST, Filters
 from recommender.engine.ratings import Profile
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from tests.support.fixtures import add_films, api_as, edit_film, ids, make_member, titles
 
 TOP = "/api/v1/me/recommendations/"

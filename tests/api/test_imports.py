@@ -1,7 +1,8 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from recommender.models import Film, User
-from recommender.services.library import imports, ratings
+from recommender.services import imports
+from recommender.services.histories import ratings
 from recommender.services.recommending import builds
 from tests.support.fixtures import add_films, api_as, make_member, stars_of
 from tests.support.site import PASSWORD

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from recommender.services.library import connections
+from recommender.services import connections
 from tests.browser.steps import PHONE, fits_the_screen
 from tests.support.connections import browser_of, link, press, set_up, work
 from tests.support.fixtures import add_films, make_member

@@ -8,7 +8,8 @@ from django.core.signals import request_started
 from playwright.sync_api import expect
 
 from recommender.models import ApiToken, Film, Group, Import, Invitation, User
-from recommender.services.accounts import feeds, groups, members, tokens
+from recommender.services import groups
+from recommender.services.accounts import feeds, members, tokens
 from tests.browser.steps import PHONE, fits_the_screen
 from tests.support.fixtures import make_member
 from tests.support.site import PASSWORD

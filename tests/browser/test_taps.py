@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from recommender.services.accounts import groups
-from recommender.services.library import ratings
+from recommender.services import groups
+from recommender.services.histories import ratings
 from tests.browser import steps
 from tests.support.fixtures import stars_of
 

@@ -14,7 +14,7 @@ from recommender.formats.sample import read_sample
 from recommender.services.recommending import builds, lists
 from recommender.services.operations import changes
 from recommender.services.catalogue import datasets
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 
 call_command("migrate", verbosity=0)
 datasets.load_dataset(read_sample(), kind=Dataset.Kind.MOVIELENS)

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from recommender.services.operations.database_watch import SILENT_SECONDS, SLOW_SECONDS
+from recommender.services.base.database_watch import SILENT_SECONDS, SLOW_SECONDS
 from tests.support.servers import PgBouncer, Postgres, Redis
 from tests.support.site import PASSWORD, Site
 from tests.support.templates import MigratedSite
 
-LOCKS = "from recommender.services.operations.locks import exclusive\n"
+LOCKS = "from recommender.services.base.locks import exclusive\n"
 HOLD = f"""{LOCKS}
 import time
 with exclusive("test", wait=True):

@@ -16,8 +16,8 @@ ODD_PASSWORD = "a,b;c@d:e/f?g#h[i] j+k&l=é%"
 TRY_EACH_CLIENT = """
 import json
 from django.core.cache import caches
-from recommender.services.operations.counters import add_to
-from recommender.services.operations.celery_app import app
+from recommender.services.base.redis_guard import add_to
+from recommender.services.base.background import app
 
 clients = {
     "cache": lambda: caches["lists"].set("key", 1),

@@ -9,9 +9,9 @@ from recommender.engine.events import EventType
 from recommender.formats.errors import FormatError
 from recommender.formats.records import LARGEST_COUNT
 from recommender.models import Change, Dataset, Event, FilmSource, User
-from recommender.services.catalogue import clients
-from recommender.services.catalogue.clients import event_files
-from recommender.services.catalogue.clients.events import microseconds_of
+from recommender.services import clients
+from recommender.services.clients import files
+from recommender.services.clients.events import microseconds_of
 from recommender.services.errors import Refusal
 from tests.support.fixtures import SAMPLES
 
@@ -23,7 +23,7 @@ STORED = {("ada", "Emma", 5), ("bo", "Emma", 1), ("bo", "Iliad", 1)}
 
 @pytest.fixture
 def run(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(event_files, "EVENTS_A_TURN", {"sqlite": 2, "postgresql": 2})
+    monkeypatch.setattr(files, "EVENTS_A_TURN", {"sqlite": 2, "postgresql": 2})
 
     def run(command, *texts, options=("--name", "shop")):
         paths = [tmp_path / f"{number}.csv" for number in range(len(texts))]

@@ -5,9 +5,9 @@ import pytest
 from django.core.management import call_command
 
 from recommender.engine.methods import METHODS
-from recommender.services.catalogue import datasets
+from recommender.services import datasets
 from recommender.services.errors import Refusal
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from tests.support.fixtures import edit_film, titles
 
 

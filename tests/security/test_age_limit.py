@@ -8,7 +8,7 @@ from django.test import Client
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
 from recommender.services.accounts import feeds
-from recommender.services.library import marks, ratings, rests
+from recommender.services.histories import marks, ratings
 from tests.support.fixtures import api_as, import_text, make_member
 from tests.support.household import cards_on, group_of, titles_in
 
@@ -46,7 +46,7 @@ def child(detailed):
     for letter, kind in zip("CDEF", ("seen", "watchlist", "dismissed", "liked"), strict=True):
         marks.set_mark(child, detailed[f"Horror {letter}"], kind)
     marks.set_mark(child, detailed["Comedy B"], "watchlist")
-    rests.rest(child, detailed["Western A"])
+    marks.rest(child, detailed["Western A"])
     import_text(child, f"Title,imdbID,Rating\nSomething,{detailed['Horror G'].imdb_id},4.5\nNothing,,4\n")
     return child
 

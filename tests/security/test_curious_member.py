@@ -14,11 +14,12 @@ from recommender.engine.model import Model
 from recommender.engine.ratings import Profile, Ratings
 from recommender.engine.recommender import Recommender
 from recommender.models import Film
-from recommender.services.accounts import groups, members
-from recommender.services.catalogue import spreads
-from recommender.services.library import marks, ratings
-from recommender.services.library.profiles import profile_of
+from recommender.services import groups
+from recommender.services.accounts import members
+from recommender.services.browsing import spreads
+from recommender.services.histories import marks, ratings
 from recommender.services.recommending import builds, explanations, lab, live_model, together
+from recommender.services.recommending.profiles import profile_of
 from tests.support.fixtures import add_films, api_as, make_member
 from tests.support.household import group_of
 

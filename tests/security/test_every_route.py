@@ -9,9 +9,9 @@ from django.urls import get_resolver
 
 from recommender.formats.records import FilmRecord
 from recommender.models import Film, Group
-from recommender.services.accounts import groups, members, tokens
-from recommender.services.catalogue import clients
-from recommender.services.library import ratings
+from recommender.services import clients, groups
+from recommender.services.accounts import members, tokens
+from recommender.services.histories import ratings
 from tests.support.fixtures import add_films, export_text, import_text, make_member
 from tests.support.routes import METHODS, routes
 

@@ -8,7 +8,7 @@ import pytest
 from recommender.engine.model import Model
 from recommender.models import BuildChunk
 from recommender.services.accounts import members
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from recommender.services.recommending import builds, lists, live_model
 from tests.support.fixtures import make_member
 

@@ -3,9 +3,10 @@ import logging
 import pytest
 
 from recommender.models import Notice, User
-from recommender.services.accounts import groups, members, tokens
-from recommender.services.accounts.secrets import new_secret
-from recommender.services.library import marks, ratings
+from recommender.services import groups
+from recommender.services.accounts import members, tokens
+from recommender.services.base.secrets import new_secret
+from recommender.services.histories import marks, ratings
 from recommender.services.recommending import builds
 from recsite.logs import WithoutSecrets
 from tests.support.fixtures import add_films, edit_film, import_text

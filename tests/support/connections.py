@@ -4,7 +4,7 @@ from django.test import Client
 from django.utils import timezone
 
 from recommender.models import Connection, FilmRequest, SignOut, SiteOptions
-from recommender.services.library import connections, imports
+from recommender.services import connections, imports
 from recommender.services.operations import status
 
 PAGE = "/account/connections/"

@@ -10,9 +10,9 @@ from recommender.formats.history import Answers
 from recommender.formats.history.writer import write_history
 from recommender.formats.records import RATING_ROW, DatasetContents, FilmRecord, RatingBlock
 from recommender.models import Dataset, Film, User
+from recommender.services import datasets, imports
 from recommender.services.accounts import tokens
-from recommender.services.catalogue import claims, datasets
-from recommender.services.library import imports
+from recommender.services.catalogue import claims
 from recommender.services.recommending import builds
 from tests.support.site import PASSWORD
 

@@ -6,8 +6,8 @@ import pytest
 
 from recommender.formats.details import Details
 from recommender.models import Film
-from recommender.services.accounts import groups
-from recommender.services.operations import changes
+from recommender.services import groups
+from recommender.services.base import changes
 from tests.support.fixtures import edit_film, set_details
 
 # Nobody has given the westerns an age.

@@ -3,7 +3,7 @@
 from rest_framework.test import APIClient
 
 from recommender.models import DatasetKey
-from recommender.services.catalogue import clients
+from recommender.services import clients
 
 AUTHORS = ("austen", "christie", "verne")
 BOOKS = [

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from recommender.models import ApiToken, Feed, Invitation, User
 from recommender.services.accounts import feeds, members, tokens
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from tests.support.fixtures import add_films, api_as, make_member
 from tests.support.site import PASSWORD
 

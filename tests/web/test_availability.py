@@ -6,7 +6,7 @@ from django.test import RequestFactory
 from django.test.utils import CaptureQueriesContext
 
 from recommender.models import Film
-from recommender.services.accounts import groups
+from recommender.services import groups
 from recommender.web import tiles
 from tests.support.connections import browser_of, link, page_of, set_up
 from tests.support.fixtures import add_films, make_member

@@ -9,9 +9,9 @@ from recommender.engine.catalogue import Catalogue, FilmFacts
 from recommender.engine.lists.starters import starter_order
 from recommender.formats.details import Details
 from recommender.models import Film
-from recommender.services.accounts import groups
-from recommender.services.library import ratings
-from recommender.web.poster_looks import HUES, looks_of
+from recommender.services import groups
+from recommender.services.histories import ratings
+from recommender.web.tags import HUES, looks_of
 from tests.support.fixtures import set_details
 
 ODD_NAME = "../A/C & <b>100%_?#+ 李"

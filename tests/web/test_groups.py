@@ -1,7 +1,8 @@
 import pytest
 
 from recommender.models import User
-from recommender.services.accounts import groups, members
+from recommender.services import groups
+from recommender.services.accounts import members
 from tests.support.connections import page_of
 from tests.support.fixtures import api_as, make_member
 

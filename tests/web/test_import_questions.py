@@ -6,8 +6,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from recommender.formats.history import writer
+from recommender.services import imports
 from recommender.services.errors import Refusal
-from recommender.services.library import imports
 from tests.formats.test_history import zipped
 from tests.support.fixtures import add_films, import_text, stars_of
 

@@ -4,9 +4,9 @@ import pytest
 
 from recommender.engine.methods import SERVED
 from recommender.models.users import ALGORITHMS
-from recommender.services.library import ratings
-from recommender.services.library.profiles import profile_of
+from recommender.services.histories import ratings
 from recommender.services.recommending import explanations, live_model
+from recommender.services.recommending.profiles import profile_of
 from recommender.web.methods import ABOUT
 from tests.support.fixtures import ids
 

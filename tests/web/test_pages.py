@@ -4,9 +4,10 @@ from html import unescape
 import pytest
 from django.db import OperationalError
 
-from recommender.services.catalogue import datasets, search, spreads
-from recommender.services.library import ratings
-from recommender.services.recommending import pool
+from recommender.services import datasets
+from recommender.services.browsing import search, spreads
+from recommender.services.histories import ratings
+from recommender.services.recommending import builds
 from tests.support.fixtures import add_films, make_member
 
 pytestmark = pytest.mark.django_db
@@ -71,7 +72,7 @@ def test_a_films_average_shows_from_six_members_up(client):
     (film,) = add_films(("Quiet", 2020))
     for count in range(1, 7):
         ratings.rate(make_member(f"member{count}"), film, 4)
-        pool.update_pool()
+        builds.update_pool()
         assert (f"from {count} ratings" in client.get(film.get_absolute_url()).text) == (count == 6)
         assert bool(spreads.public_spread(film)) == (count == 6)
 

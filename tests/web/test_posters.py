@@ -8,7 +8,7 @@ from django.test import Client
 from PIL import Image
 
 from recommender.models import Film, SiteOptions
-from recommender.services.catalogue.posters import downloads, store
+from recommender.services.posters import downloads, store
 from tests.support.fixtures import add_films, make_member
 from tests.support.picture_host import finish_downloads, picture, picture_host
 

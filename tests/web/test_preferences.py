@@ -3,7 +3,7 @@
 import pytest
 
 from recommender.services.accounts import feeds
-from recommender.services.library import marks, ratings
+from recommender.services.histories import marks, ratings
 from tests.support.fixtures import api_as, make_member
 from tests.support.forms import as_sent
 from tests.support.household import cards_on, group_of, titles_in

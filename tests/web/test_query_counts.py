@@ -3,8 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from recommender.models import User
-from recommender.services.accounts import groups, tokens
-from recommender.services.library import marks, ratings, rests
+from recommender.services import groups
+from recommender.services.accounts import tokens
+from recommender.services.histories import marks, ratings
 from tests.support.fixtures import add_films, import_text, make_member
 
 PATHS = [
@@ -47,7 +48,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
             film = next(unused)
             ratings.rate(ada, next(unused), 4)
             marks.set_mark(ada, next(unused), "watchlist")
-            rests.rest(ada, film)
+            marks.rest(ada, film)
             tokens.create_token(make_member(f"m{film.pk}"))
             groups.start_group(ada)
             add_films(*[(f"Twin {film.pk}", 2000)] * 2)

@@ -8,9 +8,9 @@ from django.utils.html import strip_tags
 from recommender.engine.methods.best_match.weights import Weights
 from recommender.engine.scoring import Reason
 from recommender.formats.details import Details
-from recommender.services.library import marks, ratings
-from recommender.services.recommending import wording
-from recommender.web import score_parts
+from recommender.services.histories import marks, ratings
+from recommender.services.recommending import cards
+from recommender.web import methods
 from tests.support.fixtures import add_films, set_details
 
 DIRECTOR = "Bong <b>Joon-ho"
@@ -58,7 +58,7 @@ def test_no_stars_are_shown_for_a_guess(api, signed_in, bongs):
 
 
 def test_why_names_every_part_of_the_score():
-    assert sorted(name for part in score_parts.PARTS for name in part.weights) == sorted(Weights._fields)
+    assert sorted(name for part in methods.PARTS for name in part.weights) == sorted(Weights._fields)
 
 
 @pytest.mark.parametrize(
@@ -75,4 +75,4 @@ def test_why_names_every_part_of_the_score():
     ],
 )
 def test_wording(reason, text):
-    assert wording.in_words(reason, [f"Film {film}" for film in wording.named_films(reason)]) == text
+    assert cards.in_words(reason, [f"Film {film}" for film in cards.named_films(reason)]) == text

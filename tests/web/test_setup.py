@@ -13,11 +13,12 @@ from django.utils import timezone
 
 from recommender.http import middleware
 from recommender.models import Dataset, Rating, SetupLink, SiteOptions, Upload, User, WikidataState
+from recommender.services import datasets
 from recommender.services.accounts import first_administrator
-from recommender.services.catalogue import datasets, recommended
-from recommender.services.catalogue.wikidata import planning
 from recommender.services.errors import Refusal
+from recommender.services.operations import first_run
 from recommender.services.operations.sweep import due_tasks
+from recommender.services.wikidata import planning
 from recommender.sources import grouplens
 from tests.support.fixtures import make_member
 from tests.support.grouplens import GroupLens
@@ -94,13 +95,13 @@ def test_nothing_is_fetched_until_it_is_chosen(operator, mirror):
     page = operator.get("/setup/").text
     assert all(text in page for text in ("commercial use", "240 MB", "CC BY-SA", "fair use"))
     assert "Nothing was ticked" in operator.post("/setup/", follow=True).text
-    assert recommended.accepted() == []
+    assert first_run.accepted() == []
     assert "import_uploads" not in due_tasks()
     assert mirror.asked == []
 
 
 def test_asking_twice_loads_one_sample(operator, mirror, tmp_path, monkeypatch):
-    monkeypatch.setattr(recommended, "MAX_RATINGS", 2)
+    monkeypatch.setattr(first_run, "MAX_RATINGS", 2)
     mirror.publish("ml-32m", write_set(tmp_path / "set"))
     for _ in range(2):
         operator.post("/setup/", {"start": "ratings"})
@@ -126,7 +127,7 @@ def test_a_failed_download_says_what_to_do_and_can_be_tried_again(operator, mirr
     operator.post("/setup/", {"start": "ratings"})
     datasets.import_uploads()
     assert "did not load" not in operator.get("/setup/").text
-    assert recommended.has_ratings()
+    assert first_run.has_ratings()
 
 
 @pytest.mark.parametrize(
@@ -150,7 +151,7 @@ def test_an_upload_loads_the_sample_that_the_download_would(operator, mirror, tm
     def upload(content):
         return operator.post("/setup/", {"file": SimpleUploadedFile("ml-32m.zip", content)}, follow=True).text
 
-    monkeypatch.setattr(recommended, "MAX_RATINGS", 2)
+    monkeypatch.setattr(first_run, "MAX_RATINGS", 2)
     mirror.publish("ml-32m", write_set(tmp_path / "set"))
     operator.post("/setup/", {"start": "ratings"})
     datasets.import_uploads()
@@ -193,7 +194,7 @@ def test_a_download_that_was_killed_starts_again(operator, mirror, tmp_path, set
     (settings.DATA_DIR / "upload/ml-32m.part").write_text("half")
     assert "import_uploads" in due_tasks()
     datasets.import_uploads()
-    assert recommended.has_ratings()
+    assert first_run.has_ratings()
     assert not (settings.DATA_DIR / "upload").exists()
 
 
@@ -220,7 +221,7 @@ def test_a_download_can_be_stopped_until_it_is_loading(operator, mirror, tmp_pat
     operator.post("/setup/", {"start": "ratings"})
     Upload.objects.update(step="Saving ratings")
     with pytest.raises(Refusal, match="is loading"):
-        recommended.stop(recommended.RATINGS)
+        first_run.stop(first_run.RATINGS)
 
 
 def test_a_problem_with_wikidata_is_shown_with_what_to_do(operator):

@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 from django.utils import timezone
 
-from recommender.services.library import marks, ratings
+from recommender.services.histories import marks, ratings
 from tests.support.fixtures import add_films
 from tests.support.household import cards_on, titles_in
 

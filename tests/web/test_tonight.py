@@ -4,9 +4,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from recommender.models import LibraryItem, User
-from recommender.services.accounts import groups
-from recommender.services.catalogue import additions
-from recommender.services.library import marks, ratings, rests
+from recommender.services import groups
+from recommender.services.histories import additions, marks, ratings
 from tests.support.fixtures import api_as, make_member
 from tests.support.household import cards_on, group_of, titles_in
 
@@ -79,7 +78,7 @@ def test_a_rest_ends_by_itself_whatever_is_cached(api, detailed, monkeypatch):
     before = top()
     api.put(f"/api/v1/me/resting/{detailed[before[0]].pk}/")
     assert before[0] not in top()
-    later = timezone.now() + timedelta(weeks=rests.WEEKS)
+    later = timezone.now() + timedelta(weeks=marks.WEEKS)
     monkeypatch.setattr(timezone, "now", lambda: later)
     assert top() == before
 

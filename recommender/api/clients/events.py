@@ -10,15 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from recommender.api.clients.base import MOST_ROWS, ChangedSerializer, ClientView, Strict, dataset_named
-from recommender.api.fields import NewIdField, OutsideIdField, WholeNumberField, checked
-from recommender.api.pagination import PageQuery
+from recommender.api.fields import NewIdField, OutsideIdField, PageQuery, WholeNumberField, checked
 from recommender.engine.events import MICROSECONDS, EventType
-from recommender.formats.datasets.ids import USER_LIST
+from recommender.formats.datasets.cells import USER_LIST
 from recommender.formats.datasets.rating_files import LONGEST_ID
 from recommender.formats.records import LARGEST_COUNT
 from recommender.models import Event
-from recommender.services.catalogue import clients
-from recommender.services.catalogue.clients.events import ClientEvent, microseconds_of, moment_of
+from recommender.services import clients
+from recommender.services.clients.events import ClientEvent, microseconds_of, moment_of
 
 TYPES = {kind.name.lower(): kind for kind in EventType}
 TYPE_NAMES = list(TYPES)

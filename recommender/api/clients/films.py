@@ -11,16 +11,16 @@ from recommender.api.fields import (
     LabelField,
     NamesField,
     NewIdField,
+    PageQuery,
     TextField,
     TruthField,
     WholeNumberField,
     checked,
 )
 from recommender.api.films import FilmSerializer
-from recommender.api.pagination import PageQuery
-from recommender.formats.datasets.ids import ITEM_LIST
+from recommender.formats.datasets.cells import ITEM_LIST
 from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR, MOST_LABELS, FilmRecord, Listing
-from recommender.services.catalogue import clients
+from recommender.services import clients
 from recommender.services.errors import RowRefusals
 from recommender.services.recommending import cards
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from recommender.api.clients.base import ClientView, Strict, dataset_named
 from recommender.api.fields import TextField, TruthField, checked
 from recommender.models import DatasetKey
-from recommender.services.catalogue import clients
+from recommender.services import clients
 
 
 class KeySerializer(Strict):

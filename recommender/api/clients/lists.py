@@ -11,8 +11,8 @@ from recommender.api.fields import LabelField, OutsideIdField
 from recommender.api.films import FilmSerializer
 from recommender.api.recommendations import FilterQuery, TopListSerializer, TopQuery
 from recommender.formats.records import MOST_LABELS
-from recommender.services.catalogue import clients
-from recommender.services.catalogue.clients import lists
+from recommender.services import clients
+from recommender.services.clients import lists
 from recommender.services.recommending.filter_names import filters_from
 
 FURTHEST_OFFSET = 1000

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from recommender.api.clients.base import MOST_ROWS, ChangedSerializer, ClientView, Strict, checked_id
 from recommender.api.fields import NewIdField, OutsideIdField, StarsField, checked
-from recommender.formats.datasets.ids import USER_LIST
+from recommender.formats.datasets.cells import USER_LIST
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
+from recommender.services import clients
 from recommender.services.accounts import members
-from recommender.services.catalogue import clients
 
 
 class ClientUserSerializer(Strict):

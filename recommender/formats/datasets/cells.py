@@ -30,6 +30,7 @@ _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x", "hidden"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", ""), False),
 }
+ITEM_LIST, USER_LIST = "/similar", "/recommendations"
 
 
 def is_unknown(cell: str) -> bool:
@@ -93,3 +94,11 @@ def _year_in(cell: str) -> int | None:
         if f"{year:04}" in cell:  # The century of 1/2/95 would be a guess.
             return year
     return None
+
+
+def check_addressable(outside_id: str, list_ending: str) -> None:
+    """Raises `ValueError` for an id that could be stored, but then never read or deleted."""
+    if "\n" in outside_id:
+        raise ValueError("an id cannot have a line break")
+    if outside_id.endswith(list_ending):
+        raise ValueError(f"an id cannot end in {list_ending}, which is the address of a list")

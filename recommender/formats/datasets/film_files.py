@@ -7,8 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from recommender.formats.datasets.cells import read_hidden, read_labels, read_year
-from recommender.formats.datasets.ids import ITEM_LIST, check_addressable
+from recommender.formats.datasets.cells import (
+    ITEM_LIST,
+    check_addressable,
+    read_hidden,
+    read_labels,
+    read_year,
+)
 from recommender.formats.datasets.rating_files import FILM_ID_HEADINGS, LONGEST_ID
 from recommender.formats.errors import FormatError
 from recommender.formats.matching.titles import USUAL_GENRES, genre_name, parse_title

@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from recommender.formats.errors import FormatError
 from recommender.formats.history import entries
 from recommender.formats.history.trakt import is_history_file
-from recommender.formats.history.workbook_size import check_workbook_size
-from recommender.formats.history.workbooks import sheets_as_csv
+from recommender.formats.history.workbooks import check_workbook_size, sheets_as_csv
 from recommender.formats.text import decode
 
 LARGEST_FILE = 20_000_000

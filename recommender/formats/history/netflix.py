@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import kinds, sources
+from recommender.formats.history import sources, statuses
 from recommender.formats.history.entries import Entry, as_not_a_film, tidy
 from recommender.formats.history.questions import Question
 from recommender.formats.records import HALF_STARS
@@ -55,7 +55,7 @@ def as_netflix_means(rows: Sequence[Row], entries: Sequence[Entry]) -> list[Entr
             meant.append(entry)
         elif row["extra"] or _TRAILER.search(row["title"]):
             meant.append(as_not_a_film(entry, "It is a trailer or a clip."))
-        elif kinds.is_episode_title(tidy(row["title"])) or _before_last_part(title) in series:
+        elif statuses.is_episode_title(tidy(row["title"])) or _before_last_part(title) in series:
             meant.append(as_not_a_film(entry, _IS_AN_EPISODE))
         elif row.layout.positions.keys() & {"thumbs", "stars"}:
             meant.append(_with_rating(entry, row))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import columns, entries, kinds, netflix, ratings, sources, statuses
+from recommender.formats.history import columns, entries, netflix, ratings, sources, statuses
 from recommender.formats.history.dates import is_day_first, means_unknown, read_date
 from recommender.formats.history.entries import Entry, ImportFile, storable, tidy
 from recommender.formats.history.questions import Answers, Question
@@ -178,7 +178,9 @@ def _entry(row: Row, source: Source, day_first: bool, why_no_films: str) -> Entr
         entry = replace(entry, **{"when": when, "note": note, **_status_fields(row, source, bool(when))})
     else:
         entry = replace(entry, note="It has neither a title nor an id.")
-    why_not = sources.why_not_a_film(row, source) or ("" if kinds.is_film_kind(row["type"]) else why_no_films)
+    why_not = sources.why_not_a_film(row, source) or (
+        "" if statuses.is_film_kind(row["type"]) else why_no_films
+    )
     return entries.as_not_a_film(entry, why_not) if why_not else entry
 
 

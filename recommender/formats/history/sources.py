@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import kinds
+from recommender.formats.history import statuses
 from recommender.formats.history.entries import listed_as, tidy
 from recommender.formats.history.ratings import is_rating_heading
 from recommender.formats.history.statuses import TRACKERS_STATUSES, own_name
@@ -170,7 +170,7 @@ def recognise(layout: Layout, rows: Sequence[Row]) -> Source:
     if keys == ["title", "date"]:  # As a profile's Viewing activity page gives it.
         if "netflixviewing" in heading_key(layout.name):
             return Source(NETFLIX, 5, "", "seen")
-        if any(kinds.is_episode_title(tidy(row["title"])) for row in rows):
+        if any(statuses.is_episode_title(tidy(row["title"])) for row in rows):
             return Source(NETFLIX, 5, "")
     return Source(SPREADSHEET)
 
@@ -188,8 +188,8 @@ def why_not_a_film(row: Row, source: Source) -> str:
     """What shows that the row is a series, a book or the like, if anything does."""
     if kind := row["type"]:
         is_imdbs = heading_key(row.layout.header[row.layout.positions["type"]]) == "titletype"
-        is_unlisted = source.has_fixed_types and not kinds.is_film_kind(kind)
-        if is_unlisted or kinds.is_other_kind(kind, is_imdbs=is_imdbs):
+        is_unlisted = source.has_fixed_types and not statuses.is_film_kind(kind)
+        if is_unlisted or statuses.is_other_kind(kind, is_imdbs=is_imdbs):
             return listed_as(kind)
     if "themoviedb.org/tv/" in row["link"] + row["tmdb"]:
         return listed_as("series")
@@ -200,7 +200,7 @@ def why_no_films(layout: Layout, source: Source) -> str:
     """What shows that a whole table is about something else, if anything does."""
     if _lists_books(layout):
         return listed_as("book")
-    if source.name == SPREADSHEET and kinds.other_kind_in_name(layout.name):
+    if source.name == SPREADSHEET and statuses.other_kind_in_name(layout.name):
         return f"It is in a list called {own_name(layout.name)[:40]!r}."
     return ""
 

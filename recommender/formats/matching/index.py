@@ -1,11 +1,11 @@
-"""Find the film that an outside record means, without ever guessing."""
+"""Finds the film that an outside record means, by its ids or its title, without ever guessing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
 
-from recommender.formats.matching.ids import Id, ids_of
 from recommender.formats.matching.likeness import (
     LooseTitles,
     adds_article,
@@ -20,6 +20,16 @@ from recommender.formats.matching.likeness import (
 from recommender.formats.matching.titles import parse_title, split_year
 from recommender.formats.records import FilmRecord
 
+# The surest comes first: the first id that two records both have decides whether they are one film.
+ID_FIELDS = ("imdb_id", "tmdb_id", "wikidata_id", "letterboxd_uri")
+
+_ADDRESS_FORMS = {
+    "boxd.it": re.compile(r"\bboxd\.it/(\w+)", re.IGNORECASE),
+    "letterboxd.com": re.compile(r"\bletterboxd\.com/(?:\w+/)?film/([^/?#\s]+)", re.IGNORECASE),
+}
+
+# A kind and a value. Only ids of one kind can be compared.
+Id = tuple[str, str | int]
 _PLAUSIBLE_YEARS_APART = 2
 _MOST_LOOKALIKES = 5
 # A catalogue with this many films of a year seldom lacks the one that is meant.
@@ -30,6 +40,23 @@ _SEVERAL_NAMESAKES = 4
 
 # The values of `Match.doubt`.
 BY_ID, SAME_TITLE_AND_YEAR, NEAR, UNDATED = range(4)
+
+
+def ids_of(film: FilmRecord) -> list[Id]:
+    """The film's ids, surest first."""
+    return [
+        _address_id(value) if field == "letterboxd_uri" else (field, value)
+        for field in ID_FIELDS
+        if (value := getattr(film, field))
+    ]
+
+
+def _address_id(address: str) -> Id:
+    """Letterboxd has a short and a long address for each film, and neither can be told from the other."""
+    for form, pattern in _ADDRESS_FORMS.items():
+        if found := pattern.search(address):
+            return form, found[1]
+    return "address", address
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,12 @@ from typing import Generic, NamedTuple, TypeVar
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from recommender.formats.matching.numerals import NUMBERED_THINGS, as_digits
-from recommender.formats.matching.titles import search_key, without_foreign_article
+from recommender.formats.matching.titles import (
+    NUMBERED_THINGS,
+    as_digits,
+    search_key,
+    without_foreign_article,
+)
 
 _SUBTITLE_BREAK = re.compile(r": |; | [-–—] |,? or[:,] |, or | or (?=\()")
 _MAKING_OF = re.compile(r"\b(?:making|behind the scenes)\b", re.IGNORECASE)

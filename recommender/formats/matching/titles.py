@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from anyascii import anyascii
 
-from recommender.formats.matching.numerals import as_digits
-
 # "Die", "I" and the like are left out, because they also begin English titles.
 FOREIGN_ARTICLES = frozenset(
     {"das", "den", "der", "det", "ein", "eine", "el", "ett", "gli", "het", "il"}
@@ -41,6 +39,24 @@ USUAL_GENRES = (
 )
 _GENRE_SPELLINGS = {"children's": "Children", "childrens": "Children"}
 _NOT_GENRES = {"", "unknown", "(no genres listed)", "imax"}
+_SMALL = (
+    "zero one two three four five six seven eight nine ten "
+    "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+
+_TENS_DIGITS = {word: str(10 * n) for n, word in enumerate(_TENS.split(), 2)}
+_UNIT_DIGITS = {word: str(n) for n, word in enumerate(_SMALL.split()[1:10], 1)}
+_DIGITS = {
+    **_TENS_DIGITS,
+    **{word: str(n) for n, word in enumerate(_SMALL.split())},
+    **{word: str(n) for n, word in enumerate(_ROMAN.split(), 1)},
+    **{word: f"{n}{word[-2:]}" for n, word in enumerate(_ORDINALS.split(), 1)},
+}
+NUMBERED_THINGS = frozenset({"chapter", "episode", "part", "pt", "vol", "volume"})
+_LETTERS = {"i", "v", "x"}
 
 
 class Title(NamedTuple):
@@ -138,3 +154,17 @@ def _borrow_accents(title: str, others: list[str]) -> str:
     if not title.isascii() or not all(word in spellings for word in words):
         return title
     return _WORD.sub(lambda word: spellings[word[0]], title)
+
+
+def as_digits(words: Iterable[str]) -> list[str]:
+    """Turn the numerals among lower-case words into digits."""
+    result: list[str] = []
+    previous = ""
+    for word in words:
+        is_letter = (word in _LETTERS and not previous) or (word == "i" and previous not in NUMBERED_THINGS)
+        if previous in _TENS_DIGITS and word in _UNIT_DIGITS:
+            result[-1] = result[-1][0] + _UNIT_DIGITS[word]
+        else:
+            result.append(word if is_letter else _DIGITS.get(word, word))
+        previous = word
+    return result

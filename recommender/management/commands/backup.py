@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from recommender.management.base import BriefCommand
-from recommender.management.progress import progress_bar
+from recommender.management.output import progress_bar
 from recommender.services.operations import backups
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from recommender.management.base import SiteCommand
 from recommender.models import DatasetKey
-from recommender.services.catalogue import clients
+from recommender.services import clients
 
 
 class Command(SiteCommand):

@@ -10,11 +10,12 @@ from django.core.exceptions import ValidationError
 from django.db import connections
 from rich.prompt import Confirm, Prompt
 
-from recommender.management import server_options
+from recommender.management import options
 from recommender.management.commands import serve
-from recommender.management.progress import progress_bar
-from recommender.services.catalogue import datasets, recommended
+from recommender.management.output import progress_bar
+from recommender.services import datasets
 from recommender.services.errors import Refusal
+from recommender.services.operations import first_run
 from recommender.services.recommending import builds
 from recsite import environment, server
 
@@ -24,7 +25,7 @@ class Command(serve.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--data", metavar="PATH", help="A MovieLens folder or zip, or a set's name.")
-        server_options.add_address_arguments(parser)
+        options.add_address_arguments(parser)
 
     def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
         address = server.Address(host, port)
@@ -66,25 +67,25 @@ class Command(serve.Command):
         """Ask what the set-up page asks. The server's background work does the fetching."""
         chosen = []
         with suppress(EOFError):
-            for offer in recommended.OFFERS:
-                if offer == recommended.POSTERS and recommended.WIKIDATA not in chosen:
+            for offer in first_run.OFFERS:
+                if offer == first_run.POSTERS and first_run.WIKIDATA not in chosen:
                     continue
                 self.stdout.write(f"\n{offer.title}")
                 self.explain(offer.gives, offer.size, offer.terms)
                 if Confirm.ask("Fetch this?", default=offer.is_preselected):
                     chosen.append(offer)
-                    if offer == recommended.WIKIDATA and recommended.needs_contact():
-                        recommended.set_contact(self.ask_for_contact())
-        recommended.accept(chosen)
+                    if offer == first_run.WIKIDATA and first_run.needs_contact():
+                        first_run.set_contact(self.ask_for_contact())
+        first_run.accept(chosen)
         if chosen:
             self.stdout.write("\nThat will arrive while the site runs. The set-up page shows its progress.")
 
     def ask_for_contact(self) -> str:
-        self.explain(str(recommended.CONTACT.help_text))
+        self.explain(str(first_run.CONTACT.help_text))
         while True:
             answer = Prompt.ask("Your email or web address (Enter for none)")
             try:
-                return str(recommended.CONTACT.clean(answer, None))
+                return str(first_run.CONTACT.clean(answer, None))
             except ValidationError as error:
                 self.explain(*error.messages)
 

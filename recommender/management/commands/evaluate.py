@@ -9,9 +9,8 @@ from recommender.engine.evaluation.sweep import USUAL_KS, sweep_k
 from recommender.engine.methods import DEFAULT, DENSE, METHODS, TAKE_SUBTRACT_BIAS
 from recommender.engine.textbook import check_size
 from recommender.management.base import BriefCommand, positive, require_migrated, whole_number
-from recommender.management.methods import add_option_arguments, chosen_options
-from recommender.management.progress import progress_bar
-from recommender.management.tables import as_table
+from recommender.management.options import add_option_arguments, chosen_options
+from recommender.management.output import as_table, progress_bar
 from recommender.services.errors import Refusal
 from recommender.services.recommending import experiments, lab
 from recommender.services.recommending.experiments import FilmFiles, NamedExperiment

@@ -4,7 +4,7 @@ from recommender.formats.details import DETAILS, as_line
 from recommender.formats.records import FACTS
 from recommender.management.base import SiteCommand
 from recommender.models import Film
-from recommender.services.operations.turns import id_batches
+from recommender.services.base.turns import id_batches
 
 
 class Command(SiteCommand):

@@ -4,9 +4,9 @@ from typing import Any
 
 from recommender.formats.history.writer import LAYOUTS, write_files
 from recommender.management.base import SiteCommand
+from recommender.services import imports
 from recommender.services.accounts import members
 from recommender.services.errors import Refusal
-from recommender.services.library import imports
 
 
 class Command(SiteCommand):

@@ -4,8 +4,8 @@ from typing import Any
 
 from recommender.formats.scales import Scale
 from recommender.management.base import SiteCommand
-from recommender.management.progress import progress_bar
-from recommender.services.catalogue import clients
+from recommender.management.output import progress_bar
+from recommender.services import clients
 
 
 def scale(text: str) -> Scale:

@@ -4,9 +4,9 @@ from typing import Any
 
 from recommender.formats.details import read_details
 from recommender.management.base import SiteCommand
-from recommender.management.progress import progress_bar
+from recommender.management.output import progress_bar
 from recommender.models import Source
-from recommender.services.catalogue.details_loader import DetailsLoader
+from recommender.services.catalogue.details import DetailsLoader
 
 
 class Command(SiteCommand):

@@ -3,9 +3,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from recommender.management.base import SiteCommand
-from recommender.management.progress import progress_bar
-from recommender.services.catalogue import clients
-from recommender.services.catalogue.clients.event_files import EVENT_TYPES, Counts
+from recommender.management.output import progress_bar
+from recommender.services import clients
+from recommender.services.clients.files import EVENT_TYPES, Counts
 
 
 class Command(SiteCommand):

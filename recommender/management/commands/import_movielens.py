@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from recommender.management.base import SiteCommand, whole_number
-from recommender.management.progress import progress_bar
-from recommender.services.catalogue import datasets
+from recommender.management.output import progress_bar
+from recommender.services import datasets
 from recommender.sources.grouplens import SET_NAMES, terms
 
 

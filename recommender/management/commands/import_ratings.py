@@ -8,12 +8,11 @@ from typing import Any
 from recommender.formats.history import LARGEST_FILE, Answers, Question
 from recommender.formats.history.questions import CHOICES, HIGHEST_TOP_MARK
 from recommender.management.base import SiteCommand, whole_number
-from recommender.management.progress import progress_bar
-from recommender.management.tables import as_table
+from recommender.management.output import as_table, progress_bar
 from recommender.models import Import, ImportRow
+from recommender.services import imports
 from recommender.services.accounts import members
 from recommender.services.errors import Refusal
-from recommender.services.library import imports
 
 
 class Command(SiteCommand):

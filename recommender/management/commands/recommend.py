@@ -12,15 +12,15 @@ from recommender.engine.methods.protocol import Options
 from recommender.engine.model import Model
 from recommender.engine.recommender import Recommender
 from recommender.management.base import SiteCommand, positive
-from recommender.management.methods import add_option_arguments, chosen_options
-from recommender.management.tables import as_table
+from recommender.management.options import add_option_arguments, chosen_options
+from recommender.management.output import as_table
 from recommender.models import User
 from recommender.services.accounts import members
 from recommender.services.errors import Refusal
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import builds, cards, lab, lists, live_model
 from recommender.services.recommending.lab import WITH_A_CHAIN
 from recommender.services.recommending.lists import TopList
+from recommender.services.recommending.profiles import profile_of
 
 
 class Command(SiteCommand):

@@ -2,10 +2,10 @@ from typing import Any
 
 from celery.beat import Scheduler
 
-from recommender.management import server_options
 from recommender.management.base import BriefCommand
-from recommender.services.operations import notices
-from recommender.services.operations.celery_app import SWEEP_SECONDS, app
+from recommender.management.options import refuse_if_embedded
+from recommender.services.base import notices
+from recommender.services.base.background import SWEEP_SECONDS, app
 
 
 class BeatingScheduler(Scheduler):
@@ -22,7 +22,7 @@ class Command(BriefCommand):
     help = "Run Celery beat, which has the workers look for pending work."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        server_options.refuse_if_embedded("scheduler")
+        refuse_if_embedded("scheduler")
         self.stdout.write(f"The scheduler is asking for a sweep every {SWEEP_SECONDS} seconds")
         self.stdout.flush()
         app.start(["--quiet", "beat", f"--scheduler={__name__}:BeatingScheduler"])

@@ -14,12 +14,13 @@ from django.http.request import validate_host
 from threadpoolctl import threadpool_limits
 
 from recommender.embedded import BackgroundProcess
-from recommender.management import server_options
+from recommender.management import options
 from recommender.management.base import BriefCommand, require_migrated, whole_number
-from recommender.management.progress import progress_bar
+from recommender.management.output import progress_bar
 from recommender.models import Film
+from recommender.services import datasets
 from recommender.services.accounts import first_administrator
-from recommender.services.catalogue import datasets, search_index
+from recommender.services.browsing import search
 from recommender.services.errors import Refusal
 from recommender.services.operations import health
 from recommender.services.recommending import live_model
@@ -33,7 +34,7 @@ class Command(BriefCommand):
     help = "Serve the site. Without DATABASE_URL, also migrate and do the background work."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        server_options.add_address_arguments(parser)
+        options.add_address_arguments(parser)
         parser.add_argument(
             "--workers",
             type=whole_number(1, 256),
@@ -76,7 +77,7 @@ class Command(BriefCommand):
         threadpool_limits(1)
         gc.freeze()  # Or each large request would make the collector go through all the loaded code.
         live_model.warm_up()
-        search_index.warm_up()
+        search.warm_up()
         setup_path = self.new_setup_path()
         connections.close_all()  # The workers inherit the model, but must not share a connection.
         caches.close_all()

@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from typing import Any
 
 from recommender.management.base import SiteCommand
-from recommender.management.progress import progress_bar
-from recommender.services.catalogue.wikidata import updates
-from recommender.services.catalogue.wikidata.check import check_services
+from recommender.management.output import progress_bar
 from recommender.services.errors import Refusal
+from recommender.services.wikidata import updates
+from recommender.services.wikidata.updates import check_services
 
 
 class Command(SiteCommand):

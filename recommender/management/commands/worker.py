@@ -5,12 +5,12 @@ from typing import Any
 
 from celery.signals import worker_ready, worker_shutting_down
 
-from recommender.management import server_options
 from recommender.management.base import BriefCommand, whole_number
-from recommender.services.catalogue import datasets
+from recommender.management.options import refuse_if_embedded
+from recommender.services import datasets
+from recommender.services.base import notices
+from recommender.services.base.background import QUEUES, app
 from recommender.services.errors import Refusal
-from recommender.services.operations import notices
-from recommender.services.operations.celery_app import QUEUES, app
 
 
 class Command(BriefCommand):
@@ -26,7 +26,7 @@ class Command(BriefCommand):
         )
 
     def handle(self, *args: Any, queues: str, concurrency: int, **options: Any) -> None:
-        server_options.refuse_if_embedded("worker")
+        refuse_if_embedded("worker")
         names = [name.strip() for name in queues.split(",")]
         if unknown := [name for name in names if name not in QUEUES]:
             raise Refusal(f"--queues takes {', '.join(QUEUES)}, not {unknown[0]!r}.")

@@ -7,10 +7,10 @@ from django.urls import reverse
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
 from recommender.models import Feed, Mark, User
 from recommender.services.accounts import promotions
-from recommender.services.accounts.secrets import digest, new_secret
+from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import cards, lists, live_model
+from recommender.services.recommending.profiles import profile_of
 
 SOURCES = ("top", "watchlist")
 

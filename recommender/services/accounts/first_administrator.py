@@ -7,9 +7,9 @@ from recommender.models import SetupLink, User
 from recommender.models.users import NAME_TAKEN
 from recommender.services.accounts import promotions
 from recommender.services.accounts.members import INVITATION_LIFETIME
-from recommender.services.accounts.secrets import digest, new_secret
+from recommender.services.base import changes
+from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
-from recommender.services.operations import changes
 
 
 def new_link() -> str | None:

@@ -13,12 +13,12 @@ from django.utils.http import urlsafe_base64_encode
 
 from recommender.models import Dataset, Event, Invitation, Rating, User
 from recommender.models.users import ALGORITHMS, NAME_TAKEN
-from recommender.services.accounts import feeds, groups, promotions, reset_links, throttles
-from recommender.services.accounts.secrets import digest, new_secret
-from recommender.services.catalogue import additions
+from recommender.services import connections, groups
+from recommender.services.accounts import feeds, promotions
+from recommender.services.base import changes, throttles
+from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
-from recommender.services.library import connections
-from recommender.services.operations import changes
+from recommender.services.histories import additions
 
 INVITATION_LIFETIME = timedelta(days=7)
 SPENT_INVITATION = "This invitation has expired or has been used. Ask for a new one."
@@ -111,14 +111,14 @@ def apply_age_limit(user: User) -> None:
 
 def reset_path(user: User, *, by_plain_staff: bool = False) -> str:
     """A link that sets a new password once, for staff to hand out."""
-    tokens = reset_links.PLAIN_STAFFS_TOKENS if by_plain_staff else reset_links.TOKENS
+    tokens = promotions.PLAIN_STAFFS_TOKENS if by_plain_staff else promotions.TOKENS
     uid = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[uid, tokens.make_token(user)])
 
 
 def check_an_administrator_stays(leaving: QuerySet[User]) -> None:
     """Raise a `Refusal` if these users include every administrator."""
-    changes.require_turn("accounts")
+    changes.require_lock("accounts")
     administrators = User.objects.administrators()
     if administrators.exists() and not administrators.exclude(pk__in=leaving.values("pk")).exists():
         raise Refusal("That would take away this site's only administrator. Make another one first.")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from recommender.models import User
+from recommender.services import connections
 from recommender.services.errors import Refusal
-from recommender.services.library import connections
 from recommender.services.recommending import together
 from recommender.services.recommending.filter_names import as_spelt_here
 

@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from recommender.models import ApiToken, Feed, ProviderLink, User
-from recommender.services.operations import changes
+from recommender.services.base import changes
 
 _PROMOTED = "This account has just been promoted. Ask an administrator for a reset link."
+# Plain staff's links have a salt of their own, Django's usual one, so that their use can be told.
+PLAIN_STAFFS_TOKENS = PasswordResetTokenGenerator()
 
 
 def note_exposed(user: User) -> None:
@@ -24,7 +28,7 @@ def secure(user: User, *, keep_email: bool = False) -> bool:
 
     Whoever got in could have changed the password again, or added another way in, so all of them end.
     """
-    changes.require_turn("accounts")
+    changes.require_lock("accounts")
     if not User.objects.filter(pk=user.pk, is_exposed=True).update(is_exposed=False):
         return False
     user.is_exposed = False
@@ -44,3 +48,23 @@ def adding_a_way_in(user: User) -> Iterator[None]:
         if user.is_exposed and not still_exposed.exists():
             raise PermissionDenied(_PROMOTED)
         yield
+
+
+class ResetTokens(PasswordResetTokenGenerator):
+    """Makes the tokens of mail and of superusers, and checks plain staff's too."""
+
+    key_salt = "recsite reset link"
+
+    def check_token(self, user: Any, token: str | None) -> bool:
+        return super().check_token(user, token) or is_plain_staffs(user, token)
+
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        return f"{super()._make_hash_value(user, timestamp)} {user.is_staff} {user.is_superuser}"
+
+
+TOKENS = ResetTokens()
+
+
+def is_plain_staffs(user: User, token: str | None) -> bool:
+    """Whether plain staff made this token, and may still manage its account."""
+    return PLAIN_STAFFS_TOKENS.check_token(user, token) and not user.has_rank

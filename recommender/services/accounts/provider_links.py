@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 
 from recommender.models import ProviderLink, User
 from recommender.services.accounts import members, promotions
+from recommender.services.base import changes
 from recommender.services.errors import Refusal
-from recommender.services.operations import changes
 
 LONGEST_SUGGESTION = 40
 

@@ -5,8 +5,8 @@ from django.db import connection
 from recommender.models import ApiToken, SiteState, Stamp, User
 from recommender.models.fields import names_in
 from recommender.services.accounts import promotions
-from recommender.services.accounts.secrets import digest, new_secret
-from recommender.services.operations.changes import Stamps
+from recommender.services.base.changes import Stamps
+from recommender.services.base.secrets import digest, new_secret
 
 _USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id", "algorithm"]
 _USER_FIELDS += ["age_limit", "is_exposed", "languages", "hidden_genres", "only_library"]

@@ -1,1 +1,1 @@
-"""Films: finding, adding and merging them, and the data sets that bring them."""
+"""Films: the claims about them, the rules that add those up, and finding the one that a record means."""

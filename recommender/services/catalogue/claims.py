@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q
 
 from recommender.formats.details import DETAILS, DescribedFilm, known_values
-from recommender.formats.matching.ids import ID_FIELDS
+from recommender.formats.matching.index import ID_FIELDS
 from recommender.formats.matching.titles import search_keys
 from recommender.formats.records import FACTS
-from recommender.models import Dataset, Film, FilmClaim, FilmSource, ImportRow, Source
+from recommender.models import Dataset, Film, FilmClaim, FilmSource, ImportRow, LibraryItem, Source
+from recommender.services.base import changes
+from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import films, rulebook
 from recommender.services.catalogue.genres import Spellings
 from recommender.services.catalogue.rulebook import FIELDS, Claim
-from recommender.services.operations import changes
-from recommender.services.operations.turns import Turns, batches
 
 Status = Film.Status
 
@@ -229,3 +229,25 @@ def _save(changed: Mapping[Film, set[str]]) -> None:
     if others := [film.pk for film, names in changed.items() if names - _ONLY_SHOWN and film not in renamed]:
         changes.outdate_catalogue(others)
     changes.request_rebuild(ratings=len(renamed) + len(others))
+
+
+def describe(film_ids: Collection[int]) -> None:
+    """Bring these films into line with members' libraries, and any that no library has any more."""
+    unowned = FilmClaim.objects.filter(source=Source.LIBRARY, film__library_items=None)
+    turns = Turns()
+    for some in batches(sorted({*film_ids, *unowned.values_list("film", flat=True)})):
+        if _outdated(some):  # Looking first spares the catalogue's lock.
+            with turns.take(), changes.catalogue_write():
+                replace(Source.LIBRARY, _outdated(some))
+
+
+def _outdated(film_ids: Sequence[int]) -> dict[int, dict[str, Any]]:
+    """The right values of those whose stored ones differ. Of several copies, the strictest age counts."""
+    copies = LibraryItem.objects.filter(film__in=film_ids).values_list("film")
+    wanted = {
+        film_id: known_values({"age": age, "runtime": runtime})
+        for film_id, age, runtime in copies.annotate(Max("age"), Max("runtime"))
+    }
+    said = FilmClaim.objects.filter(source=Source.LIBRARY, film__in=film_ids)
+    stored = dict(said.values_list("film", "values"))
+    return {pk: wanted.get(pk, {}) for pk in film_ids if wanted.get(pk, {}) != stored.get(pk, {})}

@@ -15,7 +15,7 @@ from django.db.models import QuerySet, Subquery
 
 from recommender.models import CatalogueChange, Film
 from recommender.models.fields import new_stamp
-from recommender.services.operations import changes
+from recommender.services.base import changes
 
 log = logging.getLogger(__name__)
 
@@ -29,16 +29,16 @@ _copies: list["Copy[Any]"] = []
 
 @dataclass(frozen=True)
 class Snapshot(Generic[Value]):
-    """The value at a catalogue stamp, but for the films that are `put_off`. None means any film."""
+    """The value at a catalogue stamp, but for the films that are `unread`. None means any film."""
 
     value: Value
     stamp: str | None
-    put_off: frozenset[int] | None = frozenset()
+    unread: frozenset[int] | None = frozenset()
     _own_key: str = field(default_factory=new_stamp)
 
     @property
     def is_complete(self) -> bool:
-        return self.put_off == frozenset()
+        return self.unread == frozenset()
 
     @property
     def key(self) -> str | None:
@@ -49,16 +49,16 @@ class Snapshot(Generic[Value]):
 class Copy(Generic[Value]):
     """`read` makes the value from films. `patch` takes some ids out of a value, and puts these films in.
 
-    A value that `is_worn` by its patches is made afresh in the background.
+    A value that `needs_rereading` by its patches is made afresh in the background.
     """
 
     def __init__(
         self,
         read: Callable[[QuerySet[Film]], Value],
         patch: Callable[[Value, Collection[int], QuerySet[Film]], Value],
-        is_worn: Callable[[Value], bool] = lambda value: False,
+        needs_rereading: Callable[[Value], bool] = lambda value: False,
     ) -> None:
-        self._read, self._patch, self._is_worn = read, patch, is_worn
+        self._read, self._patch, self._needs_rereading = read, patch, needs_rereading
         self._held: Snapshot[Value] | None = None
         self._patching = threading.Lock()
         self._completing = threading.Lock()
@@ -72,7 +72,7 @@ class Copy(Generic[Value]):
         if held is None or held.stamp != stamp:
             with self._patching:
                 held = self._held = self._quickly_updated(self._held)
-        if held.is_complete and not self._is_worn(held.value):
+        if held.is_complete and not self._needs_rereading(held.value):
             return held
         if wait or connection.in_atomic_block:  # A thread would not see what this transaction sees.
             with self._completing:
@@ -108,7 +108,7 @@ class Copy(Generic[Value]):
         """Read all that is outstanding. Requests go on meanwhile, and later repeat what they patched."""
         held = self._held
         stamp, missed = _changes_since(held)
-        is_patchable = held and (missed or held.stamp == stamp) and not self._is_worn(held.value)
+        is_patchable = held and (missed or held.stamp == stamp) and not self._needs_rereading(held.value)
         touched = _films_touched(held, missed) if held and is_patchable else None
         if held is None or touched is None or len(touched) > MOST_FILMS_IN_A_PATCH:
             value = self._read(Film.objects.loaded())
@@ -151,9 +151,9 @@ def _changes_since(held: Snapshot[Any] | None) -> tuple[str | None, list[Catalog
 
 
 def _films_touched(held: Snapshot[Any], missed: list[CatalogueChange]) -> frozenset[int] | None:
-    if held.put_off is None or any(change.film_ids is None for change in missed):
+    if held.unread is None or any(change.film_ids is None for change in missed):
         return None
-    return held.put_off.union(*(change.film_ids or () for change in missed))
+    return held.unread.union(*(change.film_ids or () for change in missed))
 
 
 def _films_of_smallest(missed: list[CatalogueChange]) -> set[int]:

@@ -7,8 +7,8 @@ from django.db.models import Model, QuerySet
 
 from recommender.formats.records import FACTS, FilmRecord
 from recommender.models import Arrival, Film, ImportRow, Rating
-from recommender.services.operations import changes
-from recommender.services.operations.turns import id_batches
+from recommender.services.base import changes
+from recommender.services.base.turns import id_batches
 
 
 def as_record(row: Model, facts: Sequence[str] = FACTS) -> FilmRecord:

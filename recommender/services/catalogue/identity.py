@@ -7,15 +7,14 @@ from functools import lru_cache
 
 from django.db.models import Max, Q, QuerySet
 
-from recommender.formats.matching.ids import ID_FIELDS, ids_of
-from recommender.formats.matching.index import FilmIndex, Match
+from recommender.formats.matching.index import ID_FIELDS, FilmIndex, Match, ids_of
 from recommender.formats.matching.likeness import key_of, words_of
 from recommender.formats.matching.titles import search_key
 from recommender.formats.records import FilmRecord
 from recommender.models import Film, FormerId, User
+from recommender.services.base import changes
+from recommender.services.base.turns import batches
 from recommender.services.catalogue.films import as_records
-from recommender.services.operations import changes
-from recommender.services.operations.turns import batches
 
 YEARS_APART = 2
 MOST_NAMESAKES = 50

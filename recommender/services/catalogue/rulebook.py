@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from recommender.formats.details import DETAILS, is_in_range
-from recommender.formats.matching.ids import ID_FIELDS
+from recommender.formats.matching.index import ID_FIELDS
 from recommender.formats.matching.joins import not_among
 from recommender.formats.records import FACTS
-from recommender.models.claims import Source
+from recommender.models.films import Source
 
 FIELDS = (*FACTS, *DETAILS)
 # A film that one of these has is listed for everyone.

@@ -1,1 +1,1 @@
-"""What keeps a site running: locks, background work, status and backups."""
+"""Running a site: its first run, its status, its backups, and the sweep that finds waiting work."""

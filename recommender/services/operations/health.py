@@ -1,7 +1,7 @@
 from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
-from recommender.services.operations.database_watch import watched
+from recommender.services.base.database_watch import watched
 
 
 def is_migrated() -> bool:

@@ -7,14 +7,16 @@ from typing import NamedTuple
 from django.conf import settings
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db import connection
-from django.db.models import Sum
+from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from recommender.models import Change, Film, Import, ModelBuild, Notice, SiteOptions
-from recommender.services.catalogue import datasets, twins
-from recommender.services.catalogue.wikidata import updates
-from recommender.services.operations import clock, service_status
+from recommender.models import Change, Connection, Film, FilmRequest, Import, ModelBuild, Notice, SiteOptions
+from recommender.services import datasets
+from recommender.services.base import clock
+from recommender.services.connections import credentials, film_requests
+from recommender.services.duplicates import twins
 from recommender.services.recommending import builds, list_cache
+from recommender.services.wikidata import updates
 
 SILENT_AFTER = timedelta(seconds=45)
 RECENT = timedelta(days=1)
@@ -27,6 +29,7 @@ _ADVICE = {
     "damaged": "Nothing: a new build replaces it. If it happens again, check the disks.",
     "stopped": "If nobody stopped the worker, give it more memory or lower RECSITE_SOLVE_MEMORY_MB.",
 }
+State = Connection.State
 
 
 class Check(NamedTuple):
@@ -138,9 +141,9 @@ def _sign_in_provider(notice: Notice | None) -> Iterator[Check]:
 
 def _members_services() -> Iterator[Check]:
     options = SiteOptions.current()
-    yield Check(options.media_server_name, *service_status.media_server(options))
-    yield Check("Seerr", *service_status.seerr(options))
-    yield Check("Letterboxd", *service_status.letterboxd(options))
+    yield Check(options.media_server_name, *media_server(options))
+    yield Check("Seerr", *seerr(options))
+    yield Check("Letterboxd", *letterboxd(options))
 
 
 def _last_error(notice: Notice | None) -> Check:
@@ -153,3 +156,38 @@ def _last_error(notice: Notice | None) -> Check:
     when, text, cause = max(errors)
     advice = _ADVICE.get(cause, "The log has the full story.") if timezone.now() - when < RECENT else ""
     return Check("Last error", f"{text} ({naturaltime(when)})", advice)
+
+
+def media_server(options: SiteOptions) -> tuple[str, str]:
+    return _connections(Connection.Service.MEDIA_SERVER) if options.media_server_url else ("Not set up", "")
+
+
+def letterboxd(options: SiteOptions) -> tuple[str, str]:
+    return _connections(Connection.Service.LETTERBOXD) if options.allows_letterboxd else ("Turned off", "")
+
+
+def seerr(options: SiteOptions) -> tuple[str, str]:
+    if not options.takes_requests:
+        return "Not set up", ""
+    counts = dict(FilmRequest.objects.values_list("state").annotate(Count("pk")))
+    state = "Requests: " + ", ".join(
+        f"{counts.get(state, 0):,} {state}" for state in FilmRequest.State.values
+    )
+    if not credentials.is_readable(options.seerr_key, options.seerr_url):
+        return state, film_requests.UNREADABLE_KEY
+    held_up = FilmRequest.objects.filter(state=FilmRequest.State.WAITING).exclude(problem="")
+    problem = held_up.order_by("due_at").values_list("problem", flat=True).last()
+    return state, f"{problem} The requests are kept, and tried again." if problem else ""
+
+
+def _connections(service: str) -> tuple[str, str]:
+    connections = Connection.objects.filter(service=service, user__is_active=True)
+    is_failing = Q(failures__gt=0, tried_at__gt=timezone.now() - RECENT)
+    counts = connections.aggregate(
+        linked=Count("pk", filter=Q(state=State.LINKED)),
+        failing=Count("pk", filter=Q(state=State.LINKED) & is_failing),
+        broken=Count("pk", filter=Q(state=State.BROKEN)),
+    )
+    state = "{linked:,} connected, {failing:,} of them failing; {broken:,} to connect again".format(**counts)
+    latest = connections.filter(is_failing).select_related("user").order_by("tried_at").last()
+    return state, f"{latest.user} was told: “{latest.problem}”" if latest else ""

@@ -1,10 +1,10 @@
 """Finds the work that the database says is waiting. It runs every few seconds, so none is ever lost."""
 
-from recommender.services.accounts import receipts, throttles
-from recommender.services.catalogue import datasets
-from recommender.services.catalogue.wikidata import updates
-from recommender.services.library import connections, imports
+from recommender.services import connections, datasets, imports
+from recommender.services.accounts import receipts
+from recommender.services.base import throttles
 from recommender.services.recommending import builds
+from recommender.services.wikidata import updates
 
 
 def due_tasks() -> list[str]:

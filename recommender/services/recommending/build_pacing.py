@@ -2,12 +2,13 @@
 
 from datetime import timedelta
 
-from django.db.models import Max, Min, Sum
+from django.db.models import Max, Min, QuerySet, Sum
 from django.utils import timezone
 
 from recommender.engine.model import FORMAT
 from recommender.models import Change, ModelBuild
-from recommender.services.operations.clock import has_passed
+from recommender.services.base import notices
+from recommender.services.base.clock import has_passed
 
 # Each wait is a multiple of the time that the last build took, between these bounds.
 QUIET_MULTIPLE, SHORTEST_QUIET, LONGEST_QUIET = 20, timedelta(seconds=10), timedelta(seconds=25)
@@ -17,6 +18,7 @@ FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=30), timedelta(minutes=8)
 LARGE_SITE = 1_000_000
 LARGE_SITE_SHARE = 0.001
 LARGE_SITE_WAIT = timedelta(days=1)
+Kind = ModelBuild.FailureKind
 
 
 def is_due(current: ModelBuild | None) -> bool:
@@ -59,3 +61,15 @@ def _is_backing_off(current: ModelBuild | None) -> bool:
         return False
     doublings = min(count - 1, 10)
     return not has_passed(min(FIRST_RETRY * 2**doublings, LONGEST_RETRY), since=last.finished_at)
+
+
+def record(builds: QuerySet[ModelBuild], error: Exception) -> None:
+    kind = Kind(cause) if (cause := notices.cause_of(error)) in Kind.values else Kind.OTHER
+    text = f"{type(error).__name__}: {error}"
+    mark_failed(builds, kind, f"The disk is too full. {text}" if kind == Kind.DISK else text)
+
+
+def mark_failed(builds: QuerySet[ModelBuild], kind: Kind, failure: str) -> None:
+    builds.update(
+        state=ModelBuild.State.FAILED, finished_at=timezone.now(), failure=failure, failure_kind=kind
+    )

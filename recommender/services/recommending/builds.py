@@ -3,11 +3,12 @@
 import logging
 import math
 import time
+from collections import Counter
 
 import numpy as np
 from django.conf import settings
 from django.db import DatabaseError, transaction
-from django.db.models import QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 from threadpoolctl import threadpool_limits
 
@@ -15,12 +16,22 @@ from recommender.engine.linalg.sparse import row_lengths
 from recommender.engine.linalg.threads import CORES
 from recommender.engine.methods.protocol import Options
 from recommender.engine.model import FORMAT, Model
-from recommender.engine.privacy import shielded
+from recommender.engine.privacy import CROWD, shielded
 from recommender.engine.ratings import Ratings
-from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, Rating, SiteState, User
-from recommender.services.operations import changes, locks, notices
-from recommender.services.operations.turns import batches
-from recommender.services.recommending import build_failures, build_pacing, build_store, pool, training_data
+from recommender.models import (
+    BuildChunk,
+    Change,
+    Dataset,
+    Film,
+    ModelBuild,
+    PooledRating,
+    Rating,
+    SiteState,
+    User,
+)
+from recommender.services.base import changes, locks, notices
+from recommender.services.base.turns import Turns, batches
+from recommender.services.recommending import build_pacing, build_store, training_data
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +45,7 @@ Kind = ModelBuild.FailureKind
 
 # When to try again after a failure that the database could not record, by `time.monotonic`.
 _retry_at = 0.0
+FILMS_A_TURN = 100
 
 
 def published() -> ModelBuild | None:
@@ -90,10 +102,10 @@ def _record_abandoned() -> None:
     if not abandoned.exists():
         return
     if build_store.spare_bytes() < 0:
-        build_failures.mark_failed(abandoned, Kind.DISK, "The disk is too full.")
+        build_pacing.mark_failed(abandoned, Kind.DISK, "The disk is too full.")
     else:
         reason = "The process was stopped, perhaps for want of memory."
-        build_failures.mark_failed(abandoned, Kind.STOPPED, reason)
+        build_pacing.mark_failed(abandoned, Kind.STOPPED, reason)
 
 
 def _build(*, is_routine: bool) -> ModelBuild:
@@ -103,7 +115,7 @@ def _build(*, is_routine: bool) -> ModelBuild:
             build_store.discard(build)
     except Exception as error:
         build_store.discard(build)
-        build_failures.record(ModelBuild.objects.filter(pk=build.pk), error)
+        build_pacing.record(ModelBuild.objects.filter(pk=build.pk), error)
         # The fallback's space may be enough for the next try.
         is_disk_full = notices.cause_of(error) == Kind.DISK
         _prune(keep=1 if is_disk_full else KEPT_BUILDS)
@@ -116,7 +128,7 @@ def _fit_and_publish(build: ModelBuild) -> bool:
     """Whether it was published: not if a member whose ratings it holds has left meanwhile."""
     # Changes first: one that commits after this line stays for the next build.
     seen = list(Change.objects.values_list("pk", flat=True))
-    pool.update_pool()
+    update_pool()
     ratings = training_data.read_ratings()
     members = training_data.members_among(ratings.user_ids)
     of_members = Rating.objects.filter(user__in=User.objects.members())
@@ -194,3 +206,21 @@ def _may_be_fallback(build: ModelBuild) -> bool:
         return build.format == FORMAT and not _has_anyone_left(build_store.read_array(build, MEMBER_IDS))
     except build_store.DamagedBuild:
         return False
+
+
+def update_pool() -> None:
+    """Bring up to date each film for which enough members have given, changed or removed a rating."""
+    PooledRating.objects.filter(user=None).exclude(rated_at=None).update(rated_at=None)
+    live = Rating.objects.filter(user__in=User.objects.members())
+    same = {"user": OuterRef("user"), "film": OuterRef("film")}
+    given = live.filter(~Exists(PooledRating.objects.filter(**same, stars=OuterRef("stars"))))
+    removed = PooledRating.objects.filter(~Exists(Rating.objects.filter(**same)))
+    waiting = Counter[int]()
+    for rows in (given, removed):
+        waiting.update(dict(rows.order_by().values_list("film").annotate(Count("pk"))))
+    turns = Turns()
+    for film_ids in batches([film_id for film_id, count in waiting.items() if count >= CROWD], FILMS_A_TURN):
+        with turns.take(), changes.rater_write():  # No film or member goes meanwhile.
+            PooledRating.objects.filter(film__in=film_ids).delete()
+            rows = live.filter(film__in=film_ids).values("user_id", "film_id", "stars", "rated_at")
+            PooledRating.objects.bulk_create((PooledRating(**row) for row in rows), 2000)

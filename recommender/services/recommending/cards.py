@@ -1,15 +1,44 @@
 """Films and recommendations as plain data, which the API sends as it is, from the cache."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict, cast
 
+from django.contrib.humanize.templatetags.humanize import apnumber
 from django.db import connection
 
 from recommender.engine.recommender import Pick
 from recommender.engine.scoring import Reason
 from recommender.models import Dataset, Film, FilmSource
 from recommender.models.fields import names_in
-from recommender.services.recommending import wording
+
+OPENINGS = {
+    "directors": "Directed by {0}",
+    "cast": "With {0}",
+    "series": "Part of {0}",
+    "genres": "{0}",
+    "labels": "{0}",
+    "countries": "From {0}",
+    "languages": "In {0}",
+    "genre_and_country": "{0} from {1}",
+    "era": "From the same years",
+}
+KINDS = ("ratings", *OPENINGS, "acclaim")
+BECAUSE = {
+    "liked": "Because you liked",
+    "seen": "Because you have seen",
+    "watchlist": "Because you want to see",
+    "interest": "Because of your interest in",
+}
+SEVERAL = {
+    "liked": "{} of your favourites",
+    "rated": "{} films that you have rated",
+    "seen": "{} films that you have seen",
+    "watchlist": "{} films on your watchlist",
+    "interest": "{} others that interested you",
+}
+# For these a title says more than a count does.
+NAMES_A_FILM = ("directors", "cast", "series", "labels", "era")
+NEED_THE = ("United ", "Soviet ", "Netherlands", "Philippines", "Czech Republic", "People's ")
 
 
 class FilmCard(TypedDict):
@@ -77,7 +106,7 @@ def cards_in_order(film_ids: Iterable[int], dataset_id: int | None = None) -> li
 
 def recommendations_from(picks: list[Pick], dataset_id: int | None) -> list[Recommendation]:
     """A film deleted a moment ago is dropped; the stamps that the list is cached under are stale too."""
-    named = {film_id for pick in picks if pick.reason for film_id in wording.named_films(pick.reason)}
+    named = {film_id for pick in picks if pick.reason for film_id in named_films(pick.reason)}
     cards = cards_by_id(named.union(*((pick.film_id, *pick.because) for pick in picks)), dataset_id)
     return [
         {
@@ -94,18 +123,38 @@ def recommendations_from(picks: list[Pick], dataset_id: int | None) -> list[Reco
 
 
 def reason_cards(reasons: list[Reason]) -> list[ReasonCard]:
-    cards = cards_by_id(film_id for reason in reasons for film_id in wording.named_films(reason))
+    cards = cards_by_id(film_id for reason in reasons for film_id in named_films(reason))
     return [card for reason in reasons if (card := _reason_card(reason, cards))]
 
 
 def _reason_card(reason: Reason, cards: dict[int, FilmCard]) -> ReasonCard | None:
-    named = wording.named_films(reason)
+    named = named_films(reason)
     if not cards.keys() >= set(named):
         return None
     films = [cards[film_id] for film_id in named]
-    text = wording.in_words(reason, [film["title"] for film in films])
+    text = in_words(reason, [film["title"] for film in films])
     return {"kind": reason.kind, "names": list(reason.names), "text": text, "movies": films}
 
 
 def _card(values: Iterable[object]) -> FilmCard:
     return cast(FilmCard, {k: None if v == "" else v for k, v in zip(FIELDS, values, strict=True)})
+
+
+def named_films(reason: Reason) -> tuple[int, ...]:
+    """The films whose titles end the sentence."""
+    if reason.kind == "ratings":
+        return reason.film_ids
+    return reason.film_ids[:1] if reason.kind in NAMES_A_FILM or len(reason.film_ids) < 3 else ()
+
+
+def in_words(reason: Reason, titles: Sequence[str]) -> str:
+    """`titles` are those of `named_films`."""
+    if reason.kind == "acclaim":
+        return "Highly rated elsewhere"
+    if reason.kind == "ratings":
+        return f"{BECAUSE[reason.tie]} {' and '.join(titles)}"
+    is_place = reason.kind in ("countries", "genre_and_country")
+    names = (f"the {name}" if is_place and name.startswith(NEED_THE) else name for name in reason.names)
+    names = (name.removeprefix("list of ") for name in names)  # Wikidata has these as series.
+    kin = titles[0] if titles else SEVERAL[reason.tie].format(apnumber(len(reason.film_ids)))
+    return f"{OPENINGS[reason.kind].format(*names)}{' as' if reason.kind == 'era' else ', like'} {kin}"

@@ -11,9 +11,9 @@ from recommender.engine.methods.protocol import Terms
 from recommender.engine.ratings import neutral_stars
 from recommender.engine.scoring import Reason, Scoring
 from recommender.models import Film, User
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import cards, live_model
 from recommender.services.recommending.cards import FilmCard, ReasonCard
+from recommender.services.recommending.profiles import profile_of
 
 LINES_SHOWN = 15
 REASONS_TRIED = 8

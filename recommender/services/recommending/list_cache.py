@@ -7,8 +7,8 @@ from typing import Any
 
 from django.core.cache import caches
 
-from recommender.services.operations import redis_guard
-from recommender.services.operations.counters import add_to
+from recommender.services.base import redis_guard
+from recommender.services.base.redis_guard import add_to
 
 LIFETIME_SECONDS = 24 * 3600
 TALLY_EVERY_SECONDS = 2

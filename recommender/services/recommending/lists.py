@@ -16,13 +16,13 @@ from recommender.engine.lists.new_films import fresh_films
 from recommender.engine.lists.similar import similar_films
 from recommender.engine.ratings import Profile, in_range
 from recommender.models import Dataset, Film, User
-from recommender.services.library import marks
-from recommender.services.library.profiles import limits_of, profile_of
-from recommender.services.operations import changes
-from recommender.services.operations.changes import Stamps
-from recommender.services.recommending import cards, event_tallies, list_cache, live_model
+from recommender.services.base import changes
+from recommender.services.base.changes import Stamps
+from recommender.services.histories import marks
+from recommender.services.recommending import cards, list_cache, live_model, training_data
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.live_model import LiveModel
+from recommender.services.recommending.profiles import limits_of, profile_of
 
 LONGEST = 100
 ACTIVE_FOR = timedelta(days=30)
@@ -88,7 +88,7 @@ def cached_for(
 
 def _events_of(user: User) -> bytes:
     """Events come by the thousand, so they get no stamps, and what they add up to is in the key instead."""
-    return b"" if user.is_member else event_tallies.of_user(user.pk).tobytes()
+    return b"" if user.is_member else training_data.of_user(user.pk).tobytes()
 
 
 def top_list_from(

@@ -3,30 +3,69 @@
 import logging
 import threading
 import time
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from recommender.engine.catalogue import Catalogue
+from recommender.engine.catalogue_patches import patched
 from recommender.engine.lists.starters import starter_order
 from recommender.engine.model import FORMAT, Model
 from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
-from recommender.models import ModelBuild
+from recommender.models import Dataset, Film, FilmSource, ModelBuild
+from recommender.models.datasets import in_public
 from recommender.models.films import LAST_YEAR
+from recommender.services.base import changes
+from recommender.services.base.changes import Stamps
 from recommender.services.catalogue import copies
-from recommender.services.operations import changes
-from recommender.services.operations.changes import Stamps
-from recommender.services.recommending import build_store, builds, live_catalogue
-from recommender.services.recommending.live_catalogue import LiveCatalogue
+from recommender.services.catalogue.copies import Copy
+from recommender.services.recommending import build_store, builds, training_data
 
 log = logging.getLogger(__name__)
 
 NEW_FOR_YEARS = 3
 TIDY_SECONDS = 10
+
+
+class LiveCatalogue(NamedTuple):
+    """`added_ids` are the films that members or staff added, and that no data set has."""
+
+    catalogue: Catalogue
+    dataset_kinds: frozenset[str]
+    added_ids: frozenset[int]
+
+
+def _read(films: QuerySet[Film]) -> LiveCatalogue:
+    kinds = Dataset.objects.filter(ready=True).values_list("kind", flat=True)
+    films = Film.objects.for_members(films)
+    in_sets = FilmSource.objects.filter(in_public("dataset"), film=OuterRef("pk"))
+    added_ids = films.filter(~Exists(in_sets), is_hand_made=True).values_list("pk", flat=True)
+    return LiveCatalogue(training_data.read_catalogue(films), frozenset(kinds), frozenset(added_ids))
+
+
+def _patched(held: LiveCatalogue, outdated_ids: Collection[int], films: QuerySet[Film]) -> LiveCatalogue:
+    fresh = _read(films)
+    added_ids = held.added_ids.difference(outdated_ids) | fresh.added_ids
+    return LiveCatalogue(
+        patched(held.catalogue, outdated_ids, fresh.catalogue), fresh.dataset_kinds, added_ids
+    )
+
+
+copy = Copy(_read, _patched)
+
+
+@cache
+def copy_of_set(dataset_id: int) -> Copy[Catalogue]:
+    """A data set's films alone, with its own labels, which no other set and no member meets."""
+    read = partial(training_data.read_set_catalogue, dataset_id)
+    return Copy(read, lambda held, outdated_ids, films: patched(held, outdated_ids, read(films)))
 
 
 @dataclass(frozen=True)
@@ -49,7 +88,7 @@ class LiveModel:
             return self.recommender
         if dataset_id not in self._by_set:
             # It waits, because a program that has just written its catalogue expects to find it.
-            films = live_catalogue.copy_of_set(dataset_id).at(changes.stamps_for(None).catalogue, wait=True)
+            films = copy_of_set(dataset_id).at(changes.stamps_for(None).catalogue, wait=True)
             self._by_set[dataset_id] = Recommender(
                 self.models.get(dataset_id, self.models[None]), films.value
             )
@@ -111,7 +150,7 @@ def current(stamps: Stamps | None = None, *, wait: bool = False, to_score: bool 
         key = changes.stamps_for(None).build  # The files may have gone with a build replaced just now.
     if key and not (served and served.build_key == key) and not _fetch(key, wait):
         key = served.build_key if served else None
-    films = live_catalogue.copy.at(stamps.catalogue, wait=wait)
+    films = copy.at(stamps.catalogue, wait=wait)
     if served and (served.build_key, served.catalogue_key) == (key, films.key):
         return served
     with _switching:

@@ -9,9 +9,9 @@ from recommender.engine.lists import shelves
 from recommender.engine.lists.shelves import Subjects
 from recommender.engine.ratings import LIKED, Profile
 from recommender.models import User
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.live_model import LiveModel
+from recommender.services.recommending.profiles import profile_of
 
 ANY_SUBJECTS = Subjects()
 TITLES = {

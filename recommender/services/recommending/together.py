@@ -9,8 +9,8 @@ from django.utils.crypto import salted_hmac
 from recommender.engine.lists import groups
 from recommender.engine.lists.filters import NO_FILTERS, Filters
 from recommender.models import Group, LibraryItem, Mark, Rating, User
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import live_model
+from recommender.services.recommending.profiles import profile_of
 
 
 class JointList(NamedTuple):

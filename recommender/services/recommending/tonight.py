@@ -10,11 +10,11 @@ from django.utils.text import get_text_list
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
 from recommender.engine.lists.groups import suitable, with_one_library
 from recommender.models import Film, User
-from recommender.services.accounts import groups
+from recommender.services import groups
 from recommender.services.errors import Refusal
-from recommender.services.library.profiles import profile_of
 from recommender.services.recommending import lists, live_model, together
 from recommender.services.recommending.cards import Recommendation
+from recommender.services.recommending.profiles import profile_of
 from recommender.services.recommending.together import Audience
 
 FILMS = 3

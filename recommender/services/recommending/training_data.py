@@ -1,19 +1,21 @@
 """Reads the catalogue and everyone's ratings from the database, as the engine's arrays."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
 from itertools import chain
 
 import numpy as np
 from django.db import connection
 from django.db.models import Model, QuerySet
+from django.utils import timezone
 
 from recommender.engine.catalogue import Catalogue, FilmFacts, positions
-from recommender.engine.events import implied_ratings
-from recommender.engine.ratings import ROW, Ratings
-from recommender.models import Dataset, Film, FilmSource, PooledRating, Rating, User
+from recommender.engine.events import MICROSECONDS, TALLY, EventType, implied_ratings
+from recommender.engine.ratings import ROW, Profile, Ratings
+from recommender.models import Dataset, Event, Film, FilmSource, PooledRating, Rating, User
+from recommender.services.base.turns import batches
 from recommender.services.catalogue.genres import Spellings
-from recommender.services.operations.turns import batches
-from recommender.services.recommending import event_tallies
 
 USERS_A_QUERY = 2000
 UNIX_SECONDS = {
@@ -23,6 +25,15 @@ UNIX_SECONDS = {
 
 
 _DETAILS = FilmFacts._fields[FilmFacts._fields.index("listed") + 1 : FilmFacts._fields.index("labels")]
+# A film that was shown this often, in this long, and drew no response, is left off.
+MOST_SHOWINGS, SHOWN_WITHIN = 3, timedelta(days=7)
+
+_NEVER = 2**62
+_TALLIES = f"""
+    SELECT user_id, film_id, type, sum(count), max(time) FROM {Event._meta.db_table}
+    WHERE user_id IN ({{}}) AND (type <> {EventType.SHOWN.value} OR time >= %s)
+    GROUP BY user_id, film_id, type
+"""
 
 
 def read_catalogue(films: QuerySet[Film]) -> Catalogue:
@@ -99,7 +110,7 @@ def _blocks(user_ids: list[int], layout: np.dtype, table: type[Model]) -> Iterat
     for some in batches(user_ids, USERS_A_QUERY):
         rated = _ratings_of(some, layout, table)
         yield rated
-        if len(tallies := event_tallies.of_users(some)):
+        if len(tallies := of_users(some)):
             implied, _ = implied_ratings(tallies, rated)
             yield implied[list(layout.names or ())].astype(layout)
 
@@ -117,3 +128,37 @@ def _ratings_of(user_ids: Sequence[int], layout: np.dtype, table: type[Model]) -
             return np.frombuffer(cursor.fetchone()[0] or b"", layout.newbyteorder(">")).astype(layout)
         cursor.execute(f"SELECT {', '.join(columns)} {source}")
         return np.array(cursor.fetchall(), layout)
+
+
+def of_users(user_ids: Sequence[int], *, shown_since: int = _NEVER) -> np.ndarray:
+    with connection.cursor() as cursor:
+        cursor.execute(_TALLIES.format(", ".join(map(str, user_ids))), [shown_since])
+        return np.array(cursor.fetchall(), TALLY)
+
+
+def of_user(user_id: int) -> np.ndarray:
+    """With the showings that still count."""
+    since = timezone.now() - SHOWN_WITHIN
+    return of_users([user_id], shown_since=int(since.timestamp()) * MICROSECONDS)
+
+
+def with_events(profile: Profile, user_id: int) -> Profile:
+    tallies = of_user(user_id)
+    if not len(tallies):
+        return profile
+    rated = np.empty(len(profile.film_ids), ROW)
+    rated["user"], rated["film"] = user_id, profile.film_ids
+    rated["stars"], rated["time"] = profile.stars, profile.times
+    implied, is_undecided = implied_ratings(tallies, rated)
+    rows = np.concatenate([rated, implied])
+    is_overshown = (tallies["type"] == EventType.SHOWN) & (tallies["count"] >= MOST_SHOWINGS)
+    ignored = np.setdiff1d(tallies["film"][is_overshown], rows["film"])
+    return replace(
+        profile,
+        film_ids=rows["film"].copy(),
+        stars=rows["stars"].copy(),
+        times=rows["time"].copy(),
+        hidden=np.append(profile.hidden, ignored),
+        implied=implied["film"],
+        undecided=implied["film"][is_undecided],
+    )

@@ -8,9 +8,10 @@ from rest_framework.exceptions import ValidationError
 
 from recommender.api.clients import events
 from recommender.models import Dataset, Event, Film, User
-from recommender.services.catalogue import clients, datasets, merges
-from recommender.services.library.profiles import profile_of
+from recommender.services import clients, datasets
+from recommender.services.duplicates import merges
 from recommender.services.recommending import builds, training_data
+from recommender.services.recommending.profiles import profile_of
 from tests.support.shop import errors_in
 
 MAY, JUNE = "2024-05-01T10:00:00Z", "2024-06-01T10:00:00.250000Z"

@@ -10,7 +10,7 @@ import pytest
 from django.core.management import call_command
 
 from recommender.models import DatasetKey
-from recommender.services.catalogue import clients
+from recommender.services import clients
 from recommender.services.recommending import builds
 
 

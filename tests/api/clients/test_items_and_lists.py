@@ -4,7 +4,8 @@ from datetime import date
 import pytest
 
 from recommender.models import Dataset, Film, FilmSource
-from recommender.services.catalogue import clients, copies
+from recommender.services import clients
+from recommender.services.catalogue import copies
 from recommender.services.recommending import builds
 from tests.support.shop import BOOKS, errors_in
 

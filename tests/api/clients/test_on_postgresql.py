@@ -7,7 +7,7 @@ from django.db import connection
 
 from recommender.models import User
 from recommender.services.accounts import members
-from recommender.services.catalogue.clients import events
+from recommender.services.clients import events
 
 pytestmark = pytest.mark.skipif(connection.vendor != "postgresql", reason="It needs PostgreSQL.")
 

@@ -6,8 +6,10 @@ from django.apps import apps
 
 from recommender.formats.records import DatasetContents, FilmRecord
 from recommender.models import Dataset, Film
-from recommender.services.catalogue import additions, clients, datasets, spreads, twins
-from recommender.services.library import imports, ratings
+from recommender.services import clients, datasets, imports
+from recommender.services.browsing import spreads
+from recommender.services.duplicates import twins
+from recommender.services.histories import additions, ratings
 from recommender.services.recommending import builds, experiments, lists
 from tests.support.fixtures import api_as, edit_film, import_text, make_member, stars_of, titles
 

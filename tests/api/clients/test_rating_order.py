@@ -5,7 +5,8 @@ from itertools import permutations
 import pytest
 
 from recommender.models import Film, Rating, RatingRemoval
-from recommender.services.catalogue import clients, merges
+from recommender.services import clients
+from recommender.services.duplicates import merges
 from tests.support.fixtures import api_as, make_member
 
 SHOP = "/api/v1/datasets/shop"

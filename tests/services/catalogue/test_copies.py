@@ -7,10 +7,12 @@ import pytest
 from recommender.engine.names import Names
 from recommender.formats.details import Details
 from recommender.models import CatalogueChange, Film
-from recommender.services.catalogue import copies, merges, search, search_index
+from recommender.services.base import changes
+from recommender.services.browsing import search
+from recommender.services.catalogue import copies
 from recommender.services.catalogue.films import delete_films
-from recommender.services.library import ratings
-from recommender.services.operations import changes
+from recommender.services.duplicates import merges
+from recommender.services.histories import ratings
 from recommender.services.recommending import lists, live_model, training_data
 from recommender.services.recommending.filter_names import filters_from
 from tests.support.fixtures import add_films, edit_film, ids, set_details
@@ -61,11 +63,11 @@ def test_a_process_that_has_missed_too_much_reads_everything(films, monkeypatch)
 
 
 def test_an_index_of_many_patches_is_made_afresh(db, monkeypatch):
-    monkeypatch.setattr(search_index, "MOST_SEGMENTS", 2)
+    monkeypatch.setattr(search, "MOST_SEGMENTS", 2)
     for count, title in enumerate(["Red Sun", "Red Sea", "Red Sky"], 1):
         add_films((title, 2000))
         assert len(found("red")) == count
-    assert len(search_index.current(changes.stamps_for(None)).segments) == 1
+    assert len(search.current(changes.stamps_for(None)).segments) == 1
 
 
 @pytest.mark.parametrize("touches_all", [False, True])

@@ -9,8 +9,10 @@ from django.core.management import call_command
 from recommender.formats.details import RANGES
 from recommender.formats.errors import FormatError
 from recommender.models import Arrival, Dataset, Film, SiteState
-from recommender.services.catalogue import additions, claims, datasets, merges, twins
-from recommender.services.library import imports, ratings
+from recommender.services import datasets, imports
+from recommender.services.catalogue import claims
+from recommender.services.duplicates import merges, twins
+from recommender.services.histories import additions, ratings
 from recommender.services.recommending import builds
 from tests.support.fixtures import add_films, edit_film, import_text, stars_of
 

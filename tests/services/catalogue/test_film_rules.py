@@ -12,9 +12,12 @@ from django.db import transaction
 from recommender.formats.details import DescribedFilm, Details
 from recommender.formats.records import FACTS, RATING_ROW, DatasetContents, FilmRecord, RatingBlock
 from recommender.models import Dataset, Film, FilmSource, LibraryItem
-from recommender.services.catalogue import claims, clients, datasets, library_details, merges, spreads
-from recommender.services.catalogue.details_loader import DetailsLoader
-from recommender.services.library import imports, ratings
+from recommender.services import clients, datasets, imports
+from recommender.services.browsing import spreads
+from recommender.services.catalogue import claims
+from recommender.services.catalogue.details import DetailsLoader
+from recommender.services.duplicates import merges
+from recommender.services.histories import ratings
 from recommender.services.recommending import builds, lists, live_model
 from tests.support.fixtures import api_as, make_member
 
@@ -164,7 +167,7 @@ def do(step, member):
     elif step.who == "library":
         copy = {"film": listed[imdb_id], "age": None, "runtime": None} | values
         LibraryItem.objects.update_or_create(user=member, item_id=imdb_id, defaults=copy)
-        library_details.describe([listed[imdb_id].pk])
+        claims.describe([listed[imdb_id].pk])
     elif step.who == "merge":
         kept, discarded = step.films
         merges.merge_films(listed[kept], [listed[discarded]])

@@ -3,8 +3,8 @@
 import pytest
 
 from recommender.models import Film
-from recommender.services.catalogue import additions
-from recommender.services.library import imports, ratings
+from recommender.services import imports
+from recommender.services.histories import additions, ratings
 from tests.support.fixtures import add_films, api_as, edit_film, import_text, make_member, stars_of
 
 

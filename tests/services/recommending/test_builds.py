@@ -11,8 +11,8 @@ from django.utils import timezone
 
 from recommender.engine.model import Model
 from recommender.models import BuildChunk, Change, ModelBuild
-from recommender.services.library import ratings
-from recommender.services.operations import changes
+from recommender.services.base import changes
+from recommender.services.histories import ratings
 from recommender.services.recommending import build_store, builds, lists, live_model
 
 

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from recommender.engine.methods import SERVED
 from recommender.models import Film, Rating
-from recommender.services.library import ratings
-from recommender.services.library.profiles import profile_of
-from recommender.services.operations import changes
+from recommender.services.base import changes
+from recommender.services.histories import ratings
 from recommender.services.recommending import build_store, builds, lists, live_model
+from recommender.services.recommending.profiles import profile_of
 from tests.support.fixtures import add_films, ids, make_member
 
 STEPS = [

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 from recommender.models import Dataset, Film, Rating, User
-from recommender.services.library import ratings
+from recommender.services.histories import ratings
 from recommender.services.recommending import training_data
 
 

@@ -1,1 +1,0 @@
-"""Finding films by what a person types, slips and all."""

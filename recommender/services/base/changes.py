@@ -1,0 +1,128 @@
+"""How writes keep each other out, and make themselves known: by new stamps, and a row for the rebuild.
+
+Nothing is ever deleted from a cache: a stale entry is under a key that nobody asks for any more.
+Where a write needs several of the locks below, it takes them in the order in which they are defined.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Subquery
+
+from recommender.models import CatalogueChange, Change, SiteState, Stamp, User
+from recommender.models.fields import new_stamp
+from recommender.services.base import background, locks
+
+KEPT_CATALOGUE_CHANGES = 2000
+
+_held: ContextVar[frozenset[str]] = ContextVar("held locks", default=frozenset())
+
+
+class Stamps(NamedTuple):
+    """Everything that a user's list depends on."""
+
+    user: str | None
+    build: str | None
+    catalogue: str | None
+
+
+def stamps_for(user: User | None) -> Stamps:
+    """The keys to cache under. What is half written gets a stamp that nobody will ask for again."""
+    own = Stamp.objects.filter(user=user.pk if user else 0).values("value")
+    row = SiteState.objects.values_list(Subquery(own), "build", "catalogue_stamp").first()
+    stamps = Stamps(*row) if row else Stamps(own.values_list("value", flat=True).first(), None, None)
+    if is_writing_catalogue():
+        return stamps._replace(catalogue=new_stamp())
+    return stamps._replace(user=new_stamp()) if "films" in _held.get() else stamps
+
+
+@contextmanager
+def account_write() -> Iterator[None]:
+    """A transaction that may name, demote or delete members."""
+    with _locked(alone=["accounts"]):
+        yield
+
+
+@contextmanager
+def film_removal() -> Iterator[None]:
+    """A transaction that may merge or delete films. No other write to films or standings runs beside it."""
+    with _locked(alone=["films", "catalogue"]):
+        yield
+
+
+@contextmanager
+def catalogue_write() -> Iterator[None]:
+    """A transaction that may add or change films. These run one at a time, so two cannot add one film."""
+    with _locked(shared=["films"], alone=["catalogue"]):
+        yield
+
+
+@contextmanager
+def rater_write() -> Iterator[None]:
+    """A transaction on a client's raters, or one that creates its set. No film changes meanwhile."""
+    with _locked(shared=["films", "catalogue"]):
+        yield
+
+
+@contextmanager
+def member_write(user: User) -> Iterator[None]:
+    """A transaction on one user's history. Theirs run one at a time, and no film vanishes meanwhile."""
+    with _locked(shared=["films"], alone=[f"user {user.pk}"]):
+        yield
+
+
+@contextmanager
+def _locked(*, shared: Sequence[str] = (), alone: Sequence[str] = ()) -> Iterator[None]:
+    with transaction.atomic():
+        for name in (*shared, *alone):
+            locks.hold_until_commit(name, shared=name in shared)
+        before = _held.set(_held.get().union(shared, alone))
+        try:
+            yield
+        finally:
+            _held.reset(before)
+
+
+def is_writing_catalogue() -> bool:
+    return "catalogue" in _held.get()
+
+
+def require_lock(lock: str) -> None:
+    if lock not in _held.get():
+        raise RuntimeError(f"This must run in a transaction that locks the {lock}.")
+
+
+def outdate_lists(user_ids: Iterable[int]) -> None:
+    require_lock("films")
+    ids = sorted(set(user_ids))
+    Stamp.objects.bulk_create(
+        [Stamp(user_id=user_id) for user_id in ids],
+        update_conflicts=True,
+        unique_fields=["user"],
+        update_fields=["value", "changed_at"],
+    )
+    if 0 < len(ids) <= background.LISTS_PER_TASK:
+        background.send("refresh_lists", ids)
+
+
+def outdate_catalogue(film_ids: Iterable[int] | None = None, *, is_removal: bool = False) -> None:
+    """Outdate every list, and these films in each process's copy of the catalogue. None means all films.
+
+    Films that were deleted or hidden are a removal, which no process may put off.
+    """
+    require_lock("catalogue")
+    change = CatalogueChange.objects.create(
+        stamp_before=SiteState.objects.values_list("catalogue_stamp", flat=True).first() or "",
+        film_ids=None if film_ids is None else list(film_ids),
+        is_removal=is_removal,
+    )
+    CatalogueChange.objects.filter(pk__lte=change.pk - KEPT_CATALOGUE_CHANGES).delete()
+    SiteState.objects.update_or_create(pk=1, defaults={"catalogue_stamp": new_stamp()})
+
+
+def request_rebuild(*, ratings: int = 1, urgent: bool = False) -> None:
+    if ratings or urgent:
+        Change.objects.create(ratings=ratings, urgent=urgent)

@@ -1,0 +1,1 @@
+"""Looking through the catalogue and at ratings, without a recommendation."""

@@ -1,0 +1,209 @@
+"""Finding films: by their names, by their details, and by person or series."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from math import log1p
+
+import numpy as np
+from django.db.models import Case, F, Q, QuerySet, When
+
+from recommender.engine.catalogue import positions
+from recommender.formats.matching.titles import search_key
+from recommender.formats.searching import WHOLE_NAME_BY_KIND, FilmNames, Kind, SearchIndex
+from recommender.models import Film
+from recommender.services.base import changes
+from recommender.services.base.changes import Stamps
+from recommender.services.catalogue.copies import Copy
+from recommender.services.recommending import live_model
+from recommender.services.recommending.filter_names import filters_from
+
+LONGEST_SEARCH = 200
+MOST_IDS_IN_A_QUERY = 5000
+FIRST_CHECKED = 100
+# On a site where no film has this many ratings, its most rated is not yet famous.
+RATINGS_OF_A_FAMOUS_FILM = 100
+FOR_THE_YEAR = 0.1
+
+_MOVED_ARTICLE = re.compile(r"(?i),\s*(the|an?)(?=\s*(\(?[0-9]{4}\)?)?\s*$)")  # "Matrix, The"
+_DATED = re.compile(r"(.*\S)\s+\(?([12][0-9]{3})\)?")
+MOST_SEGMENTS = 30
+# About what the best-known films have.
+LARGEST_AUDIENCE = 100_000
+MOST_SITELINKS = 150
+ROLES = {"directors": "Director", "writers": "Writer", "cast": "Cast"}
+
+
+class Found:
+    """Those of `films` that are among the ranked ids, in that order. Only what is sliced is fetched."""
+
+    def __init__(self, films: QuerySet[Film], ranked_ids: np.ndarray) -> None:
+        self._films, self._ranked_ids = films.order_by(), ranked_ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def __iter__(self) -> Iterator[Film]:
+        return iter(self[:])
+
+    def __getitem__(self, wanted: slice) -> list[Film]:
+        ids = self._first_ids(wanted.stop)[wanted].tolist()
+        films = Film.objects.in_bulk(ids)
+        return [films[film_id] for film_id in ids if film_id in films]
+
+    @cached_property
+    def _ids(self) -> np.ndarray:
+        return self._allowed(self._ranked_ids)
+
+    def _first_ids(self, count: int | None) -> np.ndarray:
+        """At least so many, if there are. The best few matches usually hold enough."""
+        if count is not None:
+            for checked in (count + FIRST_CHECKED, MOST_IDS_IN_A_QUERY):
+                if checked >= len(self._ranked_ids):
+                    break
+                if len(ids := self._allowed(self._ranked_ids[:checked])) >= count:
+                    return ids
+        return self._ids
+
+    def _allowed(self, ids: np.ndarray) -> np.ndarray:
+        films = self._films.filter(pk__in=ids.tolist()) if len(ids) <= MOST_IDS_IN_A_QUERY else self._films
+        return ids[np.isin(ids, list(films.values_list("pk", flat=True)))]
+
+
+def search(
+    films: QuerySet[Film], text: str = "", *, genre: str = "", decade: int | None = None
+) -> QuerySet[Film] | Found:
+    """An exact title first, then by fit and fame. A year at the end of `text` may be the film's."""
+    if genre:
+        films = films.filter(genres__has=genre)
+    if decade is not None:
+        films = films.filter(year__range=(decade, decade + 9))
+    if not text.strip():
+        return films.order_by("-rating_count", "pk")
+    ids, _ = _ranked(text, tuple(Kind), may_guess=True)
+    return Found(films, ids)
+
+
+def search_titles(films: QuerySet[Film], text: str) -> QuerySet[Film]:
+    """The search without people or guesses, for staff, who may delete all that it finds."""
+    ids, scores = _ranked(text, (Kind.TITLE, Kind.PART, Kind.TRANSLATION), may_guess=False)
+    exact_ids = ids[scores >= WHOLE_NAME_BY_KIND[Kind.TITLE]]
+    found = Q(pk__in=ids[:MOST_IDS_IN_A_QUERY].tolist())
+    for title, year in _readings(text):  # A query takes only so many ids, and staff need every film.
+        if words := [Q(search_keys__contains=word) for word in search_key(title).split()]:
+            found |= Q(*words, year=year) if year else Q(*words)
+    exact_first = Case(When(pk__in=exact_ids[:MOST_IDS_IN_A_QUERY].tolist(), then=0), default=1)
+    return films.filter(found).order_by(exact_first, "-rating_count", "pk")
+
+
+def _readings(text: str) -> list[tuple[str, int | None]]:
+    """The text as a title, and as a title and a year if it may be that."""
+    text = _MOVED_ARTICLE.sub("", text).strip()
+    dated = _DATED.fullmatch(text)
+    return [(text, None), (dated[1], int(dated[2]))] if dated else [(text, None)]
+
+
+def _ranked(text: str, kinds: Sequence[Kind], *, may_guess: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of all films that fit, whoever may see them, best first, and their scores."""
+    ids, typed, guessed, is_listed = _scored(text, kinds)
+    # A guess must beat all that fits as typed. Only listed films count, or it would give private ones away.
+    is_worth_guessing = may_guess & (guessed > typed[is_listed].max(initial=0))
+    scores = np.where(is_worth_guessing, np.maximum(guessed, typed), typed)
+    order = np.lexsort((ids, -scores))
+    order = order[scores[order] > 0]
+    _, firsts = np.unique(ids[order], return_index=True)  # A film may fit both readings.
+    order = order[np.sort(firsts)]
+    return ids[order], scores[order]
+
+
+def _scored(text: str, kinds: Sequence[Kind]) -> list[np.ndarray]:
+    """Films' ids, their scores as typed and as guessed (0 for no fit), and whether they are listed."""
+    stamps = changes.stamps_for(None)
+    index = current(stamps)
+    recommender = live_model.current(stamps, to_score=False).recommender
+    catalogue, counts = recommender.catalogue, recommender.rating_counts
+    most_ratings = counts.max(initial=RATINGS_OF_A_FAMOUS_FILM)
+    columns = []
+    for title, year in _readings(text):
+        matches = index.matches(title, kinds)
+        rows = positions(catalogue.ids, matches.ids)
+        # A film that the catalogue has yet to read is at -1, and gets what is appended.
+        fame_here = np.log1p(np.append(counts, 0)[rows]) / np.log1p(most_ratings)
+        fame = np.maximum(fame_here, matches.renown) + (FOR_THE_YEAR if year else 0)
+        is_in_year = np.append(catalogue.years, 0)[rows] == year if year else True
+        scores = [np.where((fit > 0) & is_in_year, fit + fame, 0) for fit in (matches.typed, matches.guessed)]
+        columns.append([matches.ids, *scores, np.append(catalogue.listed, False)[rows]])
+    return [np.concatenate(column) for column in zip(*columns, strict=True)]
+
+
+def current(stamps: Stamps) -> SearchIndex:
+    return _copy.at(stamps.catalogue).value
+
+
+def warm_up() -> None:
+    _copy.at(changes.stamps_for(None).catalogue, wait=True)
+
+
+def _names_of(films: QuerySet[Film]) -> Iterator[FilmNames]:
+    names = ("title", "other_titles", "translations", "directors", "writers", "cast")
+    for film in (
+        Film.objects.for_members(films)
+        .values_list("pk", *names, "audience", "sitelinks", named=True)
+        .iterator()
+    ):
+        people = [*film.directors, *film.writers, *film.cast]
+        renown = _renown(film.audience or 0, film.sitelinks or 0)
+        yield FilmNames(film.pk, [film.title, *film.other_titles], film.translations, people, renown)
+
+
+def _renown(audience: int, sitelinks: int) -> float:
+    by_audience = log1p(audience) / log1p(LARGEST_AUDIENCE)
+    by_sitelinks = (log1p(sitelinks) / log1p(MOST_SITELINKS)) ** 2  # Even obscure films have a few.
+    return min(max(by_audience, by_sitelinks), 1)
+
+
+def _patched(index: SearchIndex, outdated_ids: Collection[int], films: QuerySet[Film]) -> SearchIndex:
+    return index.patched(outdated_ids, _names_of(films))
+
+
+_copy = Copy(
+    read=lambda films: SearchIndex.of(_names_of(films)),
+    patch=_patched,
+    needs_rereading=lambda index: len(index.segments) > MOST_SEGMENTS,
+)
+
+
+def narrowed(
+    films: QuerySet[Film],
+    language: Sequence[str] = (),
+    country: Sequence[str] = (),
+    runtime_max: int | None = None,
+    age: int | None = None,
+) -> QuerySet[Film]:
+    """The films that are known to pass each filter that is given."""
+    filters = filters_from(language=language, country=country)
+    for lookup, names in [("languages__has", filters.languages), ("countries__has", filters.countries)]:
+        films = films.filter(Q(*((lookup, name) for name in names), _connector=Q.OR))
+    if runtime_max is not None:
+        films = films.filter(runtime__lte=runtime_max)
+    if age is not None:
+        films = films.filter(age__lte=age)
+    return films
+
+
+def films_by_role(films: QuerySet[Film], name: str) -> dict[str, list[int]]:
+    """The ids of a person's films, newest first: all of them under "", then those of each role they had."""
+    credited = films.filter(Q(*((f"{role}__has", name) for role in ROLES), _connector=Q.OR))
+    rows = credited.order_by(F("year").desc(nulls_last=True), "-rating_count", "pk").values("pk", *ROLES)
+    found: dict[str, list[int]] = {role: [] for role in ("", *ROLES)}
+    for row in rows:
+        if roles := [role for role in ROLES if name in row[role]]:  # SQLite's match ignores case.
+            for role in ("", *roles):
+                found[role].append(row["pk"])
+    return {role: film_ids for role, film_ids in found.items() if film_ids}
+
+
+def films_in_series(films: QuerySet[Film], name: str) -> list[int]:
+    """The ids of a series' films, in the order of their release."""
+    order = (F("year").asc(nulls_last=True), F("released").asc(nulls_last=True), "pk")
+    return list(films.filter(series=name).order_by(*order).values_list("pk", flat=True))

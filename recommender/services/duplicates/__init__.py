@@ -1,0 +1,1 @@
+"""Two rows that are, or may be, one film."""

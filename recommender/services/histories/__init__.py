@@ -1,0 +1,1 @@
+"""What members have said about films: their ratings, their marks, and films that they added."""

@@ -1,0 +1,150 @@
+"""A member putting an import right, or taking it back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from recommender.models import Film, Import, ImportRow, Statement, User
+from recommender.services.base import background, changes
+from recommender.services.base.turns import Turns, id_batches
+from recommender.services.catalogue import films, genres, identity
+from recommender.services.errors import Refusal
+from recommender.services.histories import additions, standings
+from recommender.services.histories.import_rows import Outcome, rows_of, update_outcomes
+from recommender.services.imports.importer import ROWS_A_TURN, assign, film_record_for
+from recommender.services.imports.matcher import Doubt, Finding
+
+State = Import.State
+_USABLE = Statement.Kind.values
+
+
+def choose_film(row: ImportRow, film: Film | None) -> None:
+    """Say which film a row means, even one that was taken for a series, or that none here is it.
+
+    The rows of its import that name it alike follow, and so will later imports. No other row moves.
+    """
+    user = row.member_import.user
+    with changes.film_removal(), changes.member_write(user):
+        row = _read_again(row)
+        alike = list(_named_like(row).filter(is_film=row.is_film, status__in=_USABLE).order_by("pk"))
+        if film:
+            finding = Finding(Film.objects.get_current(film.pk).pk, is_chosen=True)
+        else:
+            finding = Finding(rejected=_films_offered_to(row), is_chosen=True)
+        left = assign(user, [(each, finding) for each in alike])
+        additions.unlink_from_member(user, left)
+
+
+def add_row_film(row: ImportRow) -> Film:
+    """Settle a row by adding its film, or by joining the same one that a member has added."""
+    user = row.member_import.user
+    additions.check_may_add(user)
+    with changes.film_removal(), changes.member_write(user), additions.adding() as create:
+        row = _read_again(row)
+        record = film_record_for(row, genres.genre_choices())
+        # Two rows that the file keeps apart, though they name a film alike, are two films.
+        namesakes = row.member_import.rows.filter(title=row.title, year=row.year, film__isnull=False)
+        taken = namesakes.exclude(key=row.key, letterboxd_uri=row.letterboxd_uri).values("film")
+        added = Film.objects.filter(status=Film.Status.PROPOSED).exclude(pk__in=taken)
+        added = added.exclude(pk__in=row.rejected.all())
+        same = identity.identical_to(record, added)
+        if row.film and row.film.is_hand_made and row.is_chosen and row.film.title == record.title:
+            return row.film  # They have done this already.
+        if len(same) == 1:
+            film = same[0]
+            additions.fill_in(films.as_record(film), replace(record, title=row.title))
+        else:
+            turned_down = frozenset() if row.is_chosen else _films_offered_to(row)
+            of_any_year = identity.namesakes_of_undated(record, added.exclude(pk__in=turned_down))
+            film = of_any_year[0] if len(of_any_year) == 1 else create(record)
+        choose_film(row, film)
+    return film
+
+
+def add_missing(user: User) -> None:
+    """Have the film of every row that was not found added, after one more look for it."""
+    additions.check_may_add(user)
+    with changes.member_write(user):
+        lacking = rows_of(user).filter(outcome=Outcome.NOT_FOUND)
+        member_import_ids = set(lacking.values_list("member_import", flat=True))
+        Import.objects.filter(pk__in=member_import_ids).update(
+            state=State.WAITING, adds_missing=True, progress=0
+        )
+        lacking.update(is_due=True)
+        background.send("import_histories")
+
+
+def undo_import(member_import: Import) -> None:
+    """Make it as if the import had never been. If this is cut short, the background work finishes it."""
+    with changes.member_write(member_import.user):
+        Import.objects.filter(pk=member_import.pk).update(state=State.UNDONE, held=None, progress=0)
+    for _ in undo_steps(member_import, Turns()):
+        pass
+
+
+def undo_steps(member_import: Import, turns: Turns) -> Iterator[None]:
+    user = member_import.user
+    for some in id_batches(member_import.rows.order_by("film", "pk"), ROWS_A_TURN):
+        with turns.take(), changes.film_removal(), changes.member_write(user):
+            rows = ImportRow.objects.filter(pk__in=some)
+            film_ids = standings.withdraw(user, Statement.objects.filter(row__in=some))
+            if rows.filter(outcome=Outcome.AMBIGUOUS).exists():
+                changes.outdate_lists([user.pk])  # Their candidates were held back from the list.
+            _reopen_followers(member_import, rows.filter(is_chosen=True))
+            rows.delete()
+            update_outcomes(user, film_ids)
+            additions.unlink_from_member(user, film_ids)
+        yield
+    Import.objects.filter(pk=member_import.pk).update(progress=1)
+
+
+def forget_import(member_import: Import) -> None:
+    """Delete the report and its unmatched rows. What it imported stays."""
+    turns = Turns()
+    if Import.objects.filter(pk=member_import.pk, state=State.UNDONE).exists():
+        undo_import(member_import)  # It may be only half undone.
+    for some in id_batches(member_import.rows.all(), 2000):
+        with turns.take(), changes.member_write(member_import.user):
+            ImportRow.objects.filter(pk__in=some).delete()
+            changes.outdate_lists([member_import.user_id])
+    Import.objects.filter(pk=member_import.pk).delete()
+
+
+def _reopen_followers(member_import: Import, chosen: QuerySet[ImportRow]) -> None:
+    """Match again the later rows that may have followed these choices.
+
+    One that nothing else decides keeps its film, so that no rating is lost, and is marked for checking.
+    """
+    later = rows_of(member_import.user).filter(member_import__gt=member_import.pk, is_chosen=False)
+    alike = chosen.filter(key=OuterRef("key"))
+    on_its_film = later.filter(Exists(alike.filter(film=OuterRef("film"))))
+    turned_down = later.filter(Exists(alike.filter(film=None)), status__in=_USABLE)
+    ImportRow.rejected.through.objects.filter(importrow__in=turned_down).delete()
+    if on_its_film.update(is_due=True, doubt=Doubt.CONTESTED) + turned_down.update(is_due=True):
+        background.send("import_histories")
+
+
+def _named_like(row: ImportRow) -> QuerySet[ImportRow]:
+    return row.member_import.rows.filter(key=row.key, letterboxd_uri=row.letterboxd_uri)
+
+
+def _read_again(row: ImportRow) -> ImportRow:
+    _restore_statuses(_named_like(row).filter(status=Outcome.NOT_A_FILM))
+    row = rows_of(row.member_import.user).get(pk=row.pk)
+    if row.status not in _USABLE:
+        raise Refusal("That row is unreadable, so it cannot be matched.")
+    return row
+
+
+def _restore_statuses(not_films: QuerySet[ImportRow]) -> None:
+    """These rows did not keep what they said, so go by their stars, and then by their file's name."""
+    not_films.exclude(stars=None).update(status=Statement.Kind.RATED, is_film=False)
+    wishes = not_films.filter(file__iregex="(watch|wish).?list|to.?watch")
+    wishes.update(status=Statement.Kind.WATCHLIST, is_film=False)
+    not_films.update(status=Statement.Kind.SEEN, is_film=False)
+
+
+def _films_offered_to(row: ImportRow) -> frozenset[int]:
+    offered = [*row.candidates.all(), *row.rejected.all(), row.film]
+    return frozenset(film.pk for film in offered if film)

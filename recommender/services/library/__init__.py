@@ -1,1 +1,0 @@
-"""A member's ratings and marks, and their imports and exports."""
