@@ -19,7 +19,7 @@ with exclusive("test", wait=True):
     print("holding", flush=True)
     while True:
         Film.objects.exists()
-        time.sleep(0.05)
+        time.sleep(2)
 """
 TRY = f"""{LOCKS}
 for _ in range(10):

@@ -1,6 +1,5 @@
 """Locks that hold across processes and hosts."""
 
-import selectors
 import time
 import zlib
 from collections.abc import Callable, Iterator
@@ -69,18 +68,9 @@ def _try_to_take(holder: BaseDatabaseWrapper, name: str) -> bool:
 
 def _run_if_still_held(holder: BaseDatabaseWrapper, execute: Callable[..., Any], *query: Any) -> Any:
     """Stop the work at its next query if the lock's connection has ended, as another may hold it now."""
-    if _has_ended(holder):
+    if not holder.is_usable():
         raise OperationalError("The connection that held a lock was lost.")
     return execute(*query)
-
-
-def _has_ended(holder: BaseDatabaseWrapper) -> bool:
-    if holder.connection.closed:
-        return True
-    # An idle connection has nothing to read until it ends, so this seldom costs a trip.
-    with selectors.DefaultSelector() as selector:
-        selector.register(holder.connection, selectors.EVENT_READ)
-        return bool(selector.select(timeout=0)) and not holder.is_usable()
 
 
 @contextmanager
