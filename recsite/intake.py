@@ -1,122 +1,143 @@
 """Receives each request whole before it gets a thread, so that a slow caller holds up nobody else."""
 
 import asyncio
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, closing
-from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from a2wsgi.wsgi import build_environ
 from django.conf import settings
-from django.contrib.auth.middleware import AuthenticationMiddleware
+from django.contrib.auth import get_user
 from django.contrib.sessions.middleware import SessionMiddleware
-from django.core.handlers.asgi import ASGIRequest
+from django.core.handlers.wsgi import WSGIRequest
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 
 from recommender.http.middleware import LARGEST_BODY, largest_body
 from recommender.services.base.database_watch import watched
+from recsite import wsgi
 
 THREADS = 8
+# Busy threads only fight over the GIL, so few requests run at once. A slow one gives up its turn and goes on.
+TURNS = 2
+TURN_SECONDS = 0.025
 MOST_BYTES_IN_MEMORY = 256_000
 MOST_BODIES_ON_DISK = 64
 STALL_SECONDS = 60
-FRAMING_HEADERS = (b"content-length", b"transfer-encoding")
 
-Scope = dict[str, Any]
+Environ = dict[str, Any]
+Message = dict[str, Any]
 
 
 class Intake:
     """An ASGI application around the site's WSGI one."""
 
-    def __init__(self, site: Callable[..., Any]) -> None:
-        self.site = site
+    def __init__(self) -> None:
         self.page_threads = ThreadPoolExecutor(THREADS)
         self.liveness_thread = ThreadPoolExecutor(1)  # The others may all be waiting for the database.
+        self.turns = asyncio.Semaphore(TURNS)
         self.disk_places = asyncio.Semaphore(MOST_BODIES_ON_DISK)
 
-    async def __call__(self, scope: Scope, receive: Any, send: Any) -> None:
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         async with AsyncExitStack() as held:
-            body = held.enter_context(SpooledTemporaryFile(MOST_BYTES_IN_MEMORY))  # noqa: SIM115
-            # WSGI would take X_Forwarded_For for the proxy's X-Forwarded-For.
-            headers = [(name, value) for name, value in scope["headers"] if b"_" not in name]
-            if any(name in FRAMING_HEADERS for name, _ in headers):
+            body, content = (held.enter_context(SpooledTemporaryFile(MOST_BYTES_IN_MEMORY)) for _ in range(2))  # noqa: SIM115
+            environ = _environ(scope, body)
+            if environ.pop("HTTP_TRANSFER_ENCODING", None) or "CONTENT_LENGTH" in environ:
                 try:
-                    size = await self.receive_body(scope, receive, body, held)
+                    environ["CONTENT_LENGTH"] = str(await self.receive_body(environ, receive, held))
                 except (TimeoutError, ConnectionError):
                     await send(
                         {"type": "http.response.start", "status": 408, "headers": [(b"connection", b"close")]}
                     )
                     await send({"type": "http.response.body"})
                     return
-                headers = [(name, value) for name, value in headers if name not in FRAMING_HEADERS]
-                headers.append((b"content-length", str(size).encode()))
                 body.seek(0)
-            await self.answer(scope | {"headers": headers}, body, send)
+            await send(await self.run_on_thread(environ, content))
+            await _send_body(content, send)
 
-    async def answer(self, scope: Any, body: Any, send: Any) -> None:
-        """Have a thread write the whole response, and then send it at the caller's own pace."""
-        is_probe = scope["path"].rstrip("/").endswith("/healthz")
-        threads = self.liveness_thread if is_probe else self.page_threads
-        with SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as content:
-            job = threads.submit(self.run_site, build_environ(scope, body), content)
-            await send(await asyncio.wrap_future(job))
-            size = content.tell()
-            content.seek(0)
-            has_more = True
-            while has_more:
-                piece = content.read(MOST_BYTES_IN_MEMORY)
-                has_more = content.tell() < size
-                await send({"type": "http.response.body", "body": piece, "more_body": has_more})
-
-    def run_site(self, environ: Any, content: IO[bytes]) -> dict[str, Any]:
-        """Write the response's body to `content`, and return the message that starts the response."""
-        start: dict[str, Any] = {"type": "http.response.start"}
-
-        def start_response(status: str, headers: list[tuple[str, str]]) -> None:
-            start["status"] = int(status[:3])
-            start["headers"] = [(name.encode(), value.strip().encode("latin-1")) for name, value in headers]
-
-        with closing(self.site(environ, start_response)) as response:
-            for piece in response:
-                content.write(piece)
-        return start
-
-    async def receive_body(self, scope: Scope, receive: Any, body: IO[bytes], held: AsyncExitStack) -> int:
-        """Fill `body` and return its size. Reading stops at a size that the site will refuse."""
-        size = int(dict(scope["headers"]).get(b"content-length", 0))
-        limit, has_more, is_on_disk = LARGEST_BODY, True, False
+    async def receive_body(self, environ: Environ, receive: Any, held: AsyncExitStack) -> int:
+        """Fill the request's body and return its size. Reading stops at a size that the site will refuse."""
+        body, size = environ["wsgi.input"], int(environ.get("CONTENT_LENGTH", 0))
+        limit, has_more = LARGEST_BODY, True
         while True:
             if size > limit:
-                limit = await asyncio.to_thread(_largest_body_for, scope)
+                limit = await asyncio.to_thread(_largest_body_for, environ)
             if size > limit or not has_more:
                 return size
             async with asyncio.timeout(STALL_SECONDS):
                 message = await receive()
             if message["type"] == "http.disconnect":
                 raise ConnectionError
-            if not is_on_disk and body.tell() + len(message["body"]) > MOST_BYTES_IN_MEMORY:
+            if body.tell() <= MOST_BYTES_IN_MEMORY < body.tell() + len(message["body"]):
                 await held.enter_async_context(self.disk_places)
-                is_on_disk = True
             body.write(message["body"])
             size = max(size, body.tell())
             has_more = message["more_body"]
 
+    async def run_on_thread(self, environ: Environ, content: IO[bytes]) -> Message:
+        run = asyncio.get_running_loop().run_in_executor
+        if environ["PATH_INFO"].rstrip("/").endswith("/healthz"):
+            return await run(self.liveness_thread, _run_site, environ, content)
+        async with self.turns:
+            job = run(self.page_threads, _run_site, environ, content)
+            await asyncio.wait([job], timeout=TURN_SECONDS)
+        return await job
 
-def _largest_body_for(scope: Scope) -> int:
+
+def _environ(scope: dict[str, Any], body: IO[bytes]) -> Environ:
+    """The parts of a WSGI request that Django reads."""
+    environ = {
+        "REQUEST_METHOD": scope["method"],
+        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "SERVER_NAME": scope["server"][0],
+        "SERVER_PORT": str(scope["server"][1]),
+        "REMOTE_ADDR": scope["client"][0] if scope["client"] else "",
+        "wsgi.url_scheme": scope["scheme"],
+        "wsgi.input": body,
+    }
+    for name, value in scope["headers"]:
+        if b"_" in name:  # X_Forwarded_For would pass for the proxy's X-Forwarded-For.
+            continue
+        prefix = "" if name in (b"content-length", b"content-type") else "HTTP_"
+        key = prefix + name.decode().upper().replace("-", "_")
+        earlier = environ[key] + ("; " if name == b"cookie" else ",") if key in environ else ""
+        environ[key] = earlier + value.decode("latin-1")
+    return environ
+
+
+def _run_site(environ: Environ, content: IO[bytes]) -> Message:
+    """Write the response's body to `content`, and return the message that starts the response."""
+    start: Message = {"type": "http.response.start"}
+
+    def start_response(status: str, headers: list[tuple[str, str]]) -> None:
+        start["status"] = int(status[:3])
+        start["headers"] = [(name.encode(), value.strip().encode("latin-1")) for name, value in headers]
+
+    with closing(wsgi.application(environ, start_response)) as response:
+        for piece in response:
+            content.write(piece)
+    return start
+
+
+async def _send_body(content: IO[bytes], send: Any) -> None:
+    """At the caller's own pace."""
+    size, has_more = content.tell(), True
+    content.seek(0)
+    while has_more:
+        piece = content.read(MOST_BYTES_IN_MEMORY)
+        has_more = content.tell() < size
+        await send({"type": "http.response.body", "body": piece, "more_body": has_more})
+
+
+def _largest_body_for(environ: Environ) -> int:
     """Find out who is calling, from the headers alone."""
-
-    def unused_view(request: HttpRequest) -> HttpResponse:
-        raise NotImplementedError
-
-    request = ASGIRequest(scope | {"root_path": settings.SUBPATH}, BytesIO())
-    SessionMiddleware(unused_view).process_request(request)
-    AuthenticationMiddleware(unused_view).process_request(request)
+    request = WSGIRequest(environ | {"PATH_INFO": environ["PATH_INFO"].removeprefix(settings.SUBPATH)})
+    SessionMiddleware(lambda request: HttpResponse()).process_request(request)
     try:
         with watched():
-            return largest_body(request)
+            request.user = get_user(request)
+        return largest_body(request)
     except Error:
         return LARGEST_BODY
     finally:

@@ -1,29 +1,31 @@
-"""The web server: gunicorn keeps the processes, and uvicorn speaks HTTP in each."""
+"""The web server: processes that share one socket, each running uvicorn."""
 
+import faulthandler
 import ipaddress
+import logging
+import multiprocessing
 import os
+import signal
 import socket
+import time
 from collections.abc import Callable
-from typing import Any, Protocol
+from multiprocessing.process import BaseProcess
 
 import uvicorn
-from gunicorn.app.base import BaseApplication
-from gunicorn.arbiter import Arbiter
-from gunicorn.workers.base import Worker
 
+from recommender.embedded import BackgroundProcess
+from recommender.services.base import database_watch
+from recommender.services.recommending import live_model
 from recsite.intake import Intake
+
+log = logging.getLogger(__name__)
 
 # Longer than a proxy keeps an idle connection (Caddy: two minutes), so that it never uses one as we close it.
 KEEP_ALIVE_SECONDS = 620
 LARGEST_HEAD = 128_000
-
-
-class Companion(Protocol):
-    """A process that lives as long as the server."""
-
-    def keep_running(self) -> None: ...
-
-    def stop(self) -> None: ...
+FINISHING_SECONDS = 30
+FROZEN_SECONDS = 60
+LOOK_EVERY_SECONDS = 0.2
 
 
 class Address:
@@ -33,6 +35,7 @@ class Address:
         self.host = host.strip("[]")
         self.socket = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         try:
             self.socket.bind((self.host, port))
         except OSError as error:
@@ -54,72 +57,70 @@ class Address:
         return f"http://{self.name}:{self.port}/"
 
 
-class HttpWorker(Worker):
-    """Runs uvicorn. Unlike uvicorn's own worker, it ends with its parent, and at once on Ctrl-C."""
-
-    def handle_quit(self, signal_number: int, frame: object) -> None:
-        os._exit(0)  # A normal exit would log a traceback for each request in flight.
-
-    def run(self) -> None:
-        async def heartbeat() -> None:
-            self.notify()
-            if not self.alive or os.getppid() != self.ppid:
-                server.should_exit = True
-
-        config = uvicorn.Config(
-            Intake(self.wsgi),
-            http="h11",  # The other parser sets no limit on headers.
-            h11_max_incomplete_event_size=LARGEST_HEAD,
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            access_log=False,  # Addresses hold reset and invitation tokens.
-            proxy_headers=False,  # Whether to believe a proxy is for Django's settings to say.
-            server_header=False,
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
-            timeout_graceful_shutdown=self.cfg.graceful_timeout,
-            timeout_notify=0,
-            callback_notify=heartbeat,
-        )
-        server = uvicorn.Server(config)
-        server.run([listener.sock for listener in self.sockets])
-
-
 def serve(
-    application: Callable[..., Any],
-    address: Address,
-    *,
-    workers: int,
-    companion: Companion | None,
-    when_ready: Callable[[], None],
-    in_each_worker: Callable[[], None],
+    address: Address, worker_count: int, background: BackgroundProcess | None, when_ready: Callable[[], None]
 ) -> None:
-    """Serve until a signal ends the process. SIGTERM lets the requests in flight finish."""
-    options = {
-        "bind": f"fd://{address.socket.detach()}",
-        "worker_class": HttpWorker,
-        "workers": workers,
-        "preload_app": True,
-        "loglevel": "warning",
-        "control_socket_disable": True,
-        "when_ready": lambda arbiter: when_ready(),
-        "post_worker_init": lambda worker: in_each_worker(),
-        "on_exit": lambda arbiter: companion.stop() if companion else None,
-    }
+    """Serve until a signal comes. SIGTERM lets the requests in flight finish, and Ctrl-C does not."""
+    signals: set[int] = set()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda received, frame: signals.add(received))
+    address.socket.listen()
+    when_ready()
+    workers = [_start_worker(address.socket) for _ in range(worker_count)]
+    try:
+        while not signals:
+            for place, worker in enumerate(workers):
+                if not worker.is_alive():
+                    log.warning(
+                        "A web process ended with status %s, so another is starting.", worker.exitcode
+                    )
+                    workers[place] = _start_worker(address.socket)
+            if background:
+                background.keep_running()
+            time.sleep(LOOK_EVERY_SECONDS)
+        address.socket.close()
+        deadline = time.monotonic() + FINISHING_SECONDS
+        while (
+            multiprocessing.active_children() and signal.SIGINT not in signals and time.monotonic() < deadline
+        ):
+            for worker in workers:
+                worker.terminate()  # Each time, since one that has only just started would miss it.
+            time.sleep(LOOK_EVERY_SECONDS)
+    finally:
+        for worker in workers:
+            worker.kill()
+        if background:
+            background.stop()
 
-    class Application(BaseApplication):
-        def load_config(self) -> None:
-            for name, value in options.items():
-                self.cfg.set(name, value)
 
-        def load(self) -> Callable[..., Any]:
-            return application
+def _start_worker(listener: socket.socket) -> BaseProcess:
+    """Forked, so that the workers share the memory of the code and the model."""
+    worker = multiprocessing.get_context("fork").Process(target=_work, args=(listener, os.getpid()))
+    worker.start()
+    return worker
 
-    class Supervisor(Arbiter):
-        def manage_workers(self) -> None:
-            """Gunicorn calls this about once a second."""
-            super().manage_workers()
-            if companion:
-                companion.keep_running()
 
-    Supervisor(Application()).run()
+def _work(listener: socket.socket, parent_pid: int) -> None:
+    async def heartbeat() -> None:
+        faulthandler.dump_traceback_later(FROZEN_SECONDS, exit=True)  # Unless the next beat puts it off.
+        if os.getppid() != parent_pid:
+            server.should_exit = True
+
+    database_watch.start()
+    live_model.keep_host_tidy()
+    config = uvicorn.Config(
+        Intake(),
+        http="h11",  # httptools sets no limit on headers.
+        h11_max_incomplete_event_size=LARGEST_HEAD,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,  # Addresses hold reset and invitation tokens.
+        proxy_headers=False,  # Whether to believe a proxy is for Django's settings to say.
+        server_header=False,
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_notify=0,
+        callback_notify=heartbeat,
+    )
+    server = uvicorn.Server(config)
+    server.run([listener])

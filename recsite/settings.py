@@ -199,7 +199,6 @@ LOGGING = {
         # Anyone can cause these, so they must not cost a write or hide a real error.
         "django.security": {"handlers": ["stderr"], "propagate": False},
         "django.security.csrf": {"level": "WARNING"},  # Says why a form was refused.
-        "gunicorn.error": {"filters": ["secrets"]},
     },
 }
 

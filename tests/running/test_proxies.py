@@ -102,7 +102,7 @@ def test_everything_follows_the_public_address(site, public):
 def test_an_idle_connection_is_kept_for_the_proxy_to_use_again(site):
     site.serve()
     with socket.create_connection(("127.0.0.1", site.port), timeout=30) as proxy:
-        for pause in (6, 0):  # Past the defaults of gunicorn and uvicorn.
+        for pause in (6, 0):  # Past uvicorn's default.
             proxy.sendall(b"HEAD /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n")
             assert proxy.recv(4096).startswith(b"HTTP/1.1 200")
             time.sleep(pause)

@@ -77,6 +77,18 @@ def test_sigterm_finishes_the_request_in_flight_and_leaves_no_process(site):
     assert not any(map(is_alive, [*family, background]))
 
 
+def test_a_dead_web_process_is_replaced(site):
+    server = site.serve("--workers", 2)
+    background = site.wait_until(lambda: background_processes(server), "the background process")
+    first, second = set(server.family()[1:]) - set(background)
+    first.kill()
+    second.kill()
+
+    site.wait_until(lambda: server.log.count("A web process ended with status -9") == 2, "both to be missed")
+
+    assert site.get("/readyz").status == 200
+
+
 def test_the_background_process_is_restarted_rebuilds_and_dies_with_the_server(site, tiny_set):
     server = site.demo("--data", tiny_set)
     assert "serve" in psutil.Process(server.pid).cmdline()  # Not the program that built the model.

@@ -71,6 +71,11 @@ def test_a_long_address_gets_the_usual_error(served):
     assert (reply.status, reply.json["code"]) == (414, "too_large")
 
 
+def test_endless_headers_are_refused(served):
+    with begin(served, "GET / HTTP/1.1\r\nHost: localhost\r\nCookie: ".ljust(128_001, "x")) as caller:
+        assert caller.recv(100).startswith(b"HTTP/1.1 400 ")
+
+
 def test_ctrl_c_does_not_wait_for_a_stalled_upload(site):
     server = site.serve()
     with begin(site, upload_head("/api/v1/tokens/", 100)):

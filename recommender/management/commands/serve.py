@@ -24,7 +24,7 @@ from recommender.services.browsing import search
 from recommender.services.errors import Refusal
 from recommender.services.operations import health
 from recommender.services.recommending import live_model
-from recsite import environment, server, wsgi
+from recsite import environment, server
 
 # Each worker holds a database connection for each thread, and PostgreSQL allows 100 by default.
 MOST_DEFAULT_WORKERS = 4
@@ -82,13 +82,9 @@ class Command(BriefCommand):
         connections.close_all()  # The workers inherit the model, but must not share a connection.
         caches.close_all()
         default_workers = 1 if settings.EMBEDDED else min(os.cpu_count() or 1, MOST_DEFAULT_WORKERS)
+        background = BackgroundProcess() if settings.EMBEDDED else None
         server.serve(
-            wsgi.application,
-            address,
-            workers=workers or default_workers,
-            companion=BackgroundProcess() if settings.EMBEDDED else None,
-            when_ready=lambda: self.announce(address, setup_path),
-            in_each_worker=live_model.keep_host_tidy,
+            address, workers or default_workers, background, lambda: self.announce(address, setup_path)
         )
 
     def new_setup_path(self) -> str | None:

@@ -1,7 +1,8 @@
 """Frees requests from a PostgreSQL that has stopped answering.
 
-A server's own timeouts stop with it, and a plain time limit would also end slow, healthy work. So when a
-request is slow, a thread asks the server a trivial question, and only silence ends the requests that wait.
+No setting does this. `statement_timeout` stops with the server, TCP's timeouts are met by its kernel or by a
+pooler, and a plain time limit would also end slow, healthy work. So when a request is slow, a thread asks the
+server a trivial question, and only silence ends the requests that wait.
 Commands and workers are not watched: they wait for as long as it takes.
 """
 
@@ -25,16 +26,18 @@ SILENT_SECONDS = 3
 
 _watched_since: dict[BaseDatabaseWrapper, float] = {}
 _is_hung = threading.Event()
-_starting = threading.Lock()
-_watcher: threading.Thread | None = None
+
+
+def start() -> None:
+    """Call once in each web process."""
+    if connections[DEFAULT_DB_ALIAS].vendor == "postgresql":
+        threading.Thread(target=_watch, name="database watch", daemon=True).start()
 
 
 @contextmanager
 def watched() -> Iterator[None]:
     """Raise `OperationalError`, from a query or on entry, rather than wait for a hung server."""
     database = connections[DEFAULT_DB_ALIAS]
-    if database.vendor == "postgresql":
-        _start_watcher()
     if _is_hung.is_set():
         raise OperationalError("PostgreSQL is hung.")
     _watched_since[database] = time.monotonic()
@@ -42,14 +45,6 @@ def watched() -> Iterator[None]:
         yield
     finally:
         del _watched_since[database]
-
-
-def _start_watcher() -> None:
-    global _watcher
-    with _starting:
-        if not (_watcher and _watcher.is_alive()):  # No thread survives a fork.
-            _watcher = threading.Thread(target=_watch, name="database watch", daemon=True)
-            _watcher.start()
 
 
 def _watch() -> None:
