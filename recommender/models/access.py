@@ -59,18 +59,20 @@ class Attempts(models.Model):
 
 
 class Receipt(models.Model):
-    """Notes that a form has been sent, with its encrypted answer, in case it is sent again."""
+    """Notes that a form has been sent, and where it led, in case it is sent again."""
 
     class State(models.TextChoices):
         WORKING = "working"
         REDIRECTED = "redirected"
         SHOWN = "shown"
-        ERASED = "erased"
 
     key = models.CharField(max_length=64, primary_key=True)
     browser = models.CharField(max_length=64, db_index=True)
     state = models.CharField(max_length=10, choices=State)
-    answer = models.TextField(blank=True)
+    location = models.TextField(blank=True)
+    # Whom it signed in, and Django's hash that changes with their password.
+    member_id = models.BigIntegerField(null=True)
+    auth_hash = models.CharField(max_length=64, blank=True)
     expires_at = models.DateTimeField(db_index=True)
 
 

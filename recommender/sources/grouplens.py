@@ -4,13 +4,15 @@ import hashlib
 import os
 import re
 import ssl
-from collections.abc import Callable
-from http.client import HTTPException
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import urlopen
+
+import requests
 
 from recommender.formats.errors import FormatError
+from recommender.sources.client import SystemCertificates
 
 GROUPLENS_URL = "https://files.grouplens.org/datasets/movielens"
 TIMEOUT_SECONDS = 20
@@ -58,14 +60,26 @@ def download(name: str, folder: Path, *, progress: Callable[[str, float], None] 
         if _save(url, unchecked, progress) != expected:
             raise DownloadError(f"The download of {url} does not match its checksum.")
         return unchecked.replace(folder / f"{name}.zip")
-    except (OSError, HTTPException, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise DownloadError(f"Could not download {url}: {_cause(error, url)}.") from error
     finally:
         unchecked.unlink(missing_ok=True)
 
 
-def _cause(error: Exception, url: str) -> str:
-    reason = getattr(error, "reason", error)
+@contextmanager
+def _get(url: str) -> Iterator[requests.Response]:
+    with requests.Session() as session:
+        session.mount("https://", SystemCertificates())
+        with session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            if not response.ok:
+                raise OSError(response.reason)
+            yield response
+
+
+def _cause(error: BaseException, url: str) -> str:
+    reason = error
+    while earlier := reason.__cause__ or reason.__context__:  # The first error has the plainest words.
+        reason = earlier
     if not isinstance(reason, ssl.SSLCertVerificationError):
         return str(reason)
     certificate = f"the certificate of {urlsplit(url).hostname}"
@@ -75,8 +89,8 @@ def _cause(error: Exception, url: str) -> str:
 
 
 def _published_checksum(url: str) -> str:
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-        found = re.search(rb"\b[0-9a-f]{32}\b", response.read(1000).lower())
+    with _get(url) as response:
+        found = re.search(rb"\b[0-9a-f]{32}\b", next(response.iter_content(1000), b"").lower())
     if not found:
         raise DownloadError(f"{url} holds no checksum.")
     return found[0].decode()
@@ -84,11 +98,11 @@ def _published_checksum(url: str) -> str:
 
 def _save(url: str, target: Path, progress: Callable[[str, float], None] | None) -> str:
     digest = hashlib.md5(usedforsecurity=False)
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response, target.open("wb") as file:
+    with _get(url) as response, target.open("wb") as file:
         size = int(response.headers.get("Content-Length", 0))
-        while piece := response.read(1 << 16):
+        for piece in response.iter_content(1 << 16):
             file.write(piece)
             digest.update(piece)
             if progress:
-                progress(f"Downloading {target.stem}", file.tell() / size if size else 0)
+                progress(f"Downloading {target.stem}", min(file.tell() / size, 1) if size else 0)
     return digest.hexdigest()

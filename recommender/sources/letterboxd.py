@@ -5,8 +5,8 @@ import re
 from recommender.formats.errors import FormatError
 from recommender.formats.history import Entry
 from recommender.formats.history.letterboxd_feed import read_feed
-from recommender.sources.calls import Service, unreadable
-from recommender.sources.errors import Refused
+from recommender.sources.calls import Service
+from recommender.sources.client import Refused, unreadable
 
 USERNAME = re.compile(r"\A[A-Za-z0-9_]{2,30}\Z")
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recommender.sources.calls import Reply, Service, unreadable
-from recommender.sources.errors import Refused, ServiceError
-from recommender.sources.json_values import as_guid, as_number, as_object, as_text
+from recommender.sources.calls import Service, as_guid, as_number, as_object, as_text
+from recommender.sources.client import Refused, Reply, ServiceError, unreadable
 
 USERS_A_PAGE = 100
 MOST_USERS = 5_000

@@ -1,47 +1,47 @@
-"""Polite calls to Wikimedia's services: one at a time, paced, and saying who is asking."""
+"""Calls to Wikimedia's services, paced and saying who is asking, and the articles read from Wikipedia."""
 
+import re
+import textwrap
 import time
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
+
+from recommender.sources.client import AskedToWait, Refused, ServiceError, user_agent
 
 TIMEOUTS = (10, 70)  # To connect, and to answer: the query service stops a query after 60 seconds.
 # Wikimedia allows about 200 calls a minute with a contact, and 10 without, over all its hosts.
 # A mirror is not paced.
 GAP_SECONDS, ANONYMOUS_GAP_SECONDS = 0.35, 6.0
 _PACED_HOSTS = (".wikidata.org", ".wikipedia.org")
-_USUAL_WAIT = 60.0
 
-
-class ServiceError(Exception):
-    """A call failed. The message is for the operator."""
+ARTICLES_A_CALL = 20
+LONGEST_SUMMARY = 1500
+# Wikimedia keeps thumbnails at standard widths. Asking for a file's own width or more gives the original,
+# which is throttled hard, and most posters are small.
+POSTER_WIDTHS = (250, 120)
+_ARTICLE_PARAMETERS = {
+    "prop": "extracts|pageimages",
+    "redirects": 1,
+    "exintro": 1,
+    "explaintext": 1,
+    "exlimit": ARTICLES_A_CALL,
+    "piprop": "thumbnail|original",
+    "pithumbsize": min(POSTER_WIDTHS),
+    "pilicense": "any",
+}
 
 
 class TooMuch(ServiceError):
     """The answer was late or cut off, so a smaller question may succeed."""
 
 
-class Refused(ServiceError):
-    """The service works, but will not answer this site."""
-
-
-class AskedToWait(ServiceError):
-    def __init__(self, host: str, seconds: float) -> None:
-        super().__init__(f"{host} asked for a pause of {seconds:.0f} seconds.")
-        self.seconds = seconds
-
-
 class Cell(NamedTuple):
     value: str
     is_address: bool
     language: str
-
-
-def user_agent(contact: str) -> str:
-    return f"recsite/1 ({contact or 'a self-hosted film recommender'})"
 
 
 class Client:
@@ -102,7 +102,7 @@ def _host_of(url: str) -> str:
 def _raise_for_status(response: requests.Response, host: str) -> None:
     status = response.status_code
     if status == 429 or (status == 503 and "Retry-After" in response.headers):
-        raise AskedToWait(host, _seconds_to_wait(response))
+        raise AskedToWait(host, response.headers)
     if status == 504 or (status == 500 and "timeout" in response.text.lower()):
         raise TooMuch(f"{host} did not answer in time.")
     if status == 403:
@@ -111,8 +111,50 @@ def _raise_for_status(response: requests.Response, host: str) -> None:
         raise ServiceError(f"{host} answered {status}: {' '.join(response.text.split())[:200]}")
 
 
-def _seconds_to_wait(response: requests.Response) -> float:
-    try:
-        return Retry().parse_retry_after(response.headers["Retry-After"])
-    except (KeyError, InvalidHeader):
-        return _USUAL_WAIT
+class Article(NamedTuple):
+    summary: str = ""
+    poster: str = ""
+
+
+def read_articles(client: Client, api: str, titles: Sequence[str]) -> dict[str, Article]:
+    """The articles, by the titles given. A missing one is empty."""
+    articles: dict[str, Article] = {}
+    for start in range(0, len(titles), ARTICLES_A_CALL):
+        articles |= _read_some(client, api, titles[start : start + ARTICLES_A_CALL])
+    return articles
+
+
+def _read_some(client: Client, api: str, titles: Sequence[str]) -> dict[str, Article]:
+    pages: dict[str, dict[str, Any]] = {}
+    normalised: dict[str, str] = {}
+    redirected: dict[str, str] = {}
+    position: dict[str, Any] = {}
+    for _ in range(ARTICLES_A_CALL):  # Each reply brings at least one more.
+        reply = client.query(api, titles="|".join(titles), **_ARTICLE_PARAMETERS, **position)
+        found = reply["query"]
+        normalised |= {step["from"]: step["to"] for step in found.get("normalized", ())}
+        # A redirect to a section leads to an article about something else, such as the novel.
+        redirected |= {
+            step["from"]: step["to"] for step in found.get("redirects", ()) if "tofragment" not in step
+        }
+        for page in found.get("pages", ()):
+            pages.setdefault(page.get("title"), {}).update(page)
+        if not (position := reply.get("continue", {})):
+            break
+    names = {title: normalised.get(title, title) for title in titles}
+    return {title: _article(pages.get(redirected.get(name, name), {})) for title, name in names.items()}
+
+
+def _article(page: dict[str, Any]) -> Article:
+    paragraph = page.get("extract", "").replace("\0", "").strip().partition("\n")[0]
+    return Article(textwrap.shorten(paragraph, LONGEST_SUMMARY, placeholder="…"), _poster(page))
+
+
+def _poster(page: dict[str, Any]) -> str:
+    """The address of the widest standard thumbnail. The API's own size bounds the height too."""
+    width = next((width for width in POSTER_WIDTHS if width < page.get("original", {}).get("width", 0)), None)
+    thumbnail = re.fullmatch(
+        r"(.+/thumb/.+/[\w-]*?)[0-9]+(px-[^/]+)", page.get("thumbnail", {}).get("source", "")
+    )
+    address = f"{thumbnail[1]}{width}{thumbnail[2]}" if thumbnail and width else ""
+    return address if len(address) <= 500 else ""

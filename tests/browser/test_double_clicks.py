@@ -7,6 +7,7 @@ import pytest
 from django.core.signals import request_started
 from playwright.sync_api import expect
 
+from recommender.http.repeats import SHOWN_ONCE
 from recommender.models import ApiToken, Film, Group, Import, Invitation, User
 from recommender.services import groups
 from recommender.services.accounts import feeds, members, tokens
@@ -69,7 +70,7 @@ def test_double_clicks_make_one_account_group_film_and_import(new_page, live_ser
     assert [model.objects.count() for model in (User, Group, Film, Import)] == [1, 1, 1, 1]
 
 
-def test_reloading_a_new_secret_keeps_it(page):
+def test_reloading_a_new_secret_makes_no_other(page):
     boss = make_member("boss", is_staff=True)
     sign_in(page, boss)
     shown = []
@@ -83,7 +84,7 @@ def test_reloading_a_new_secret_keeps_it(page):
         secret = page.locator("code.secret, td code")
         shown.append(secret.inner_text())
         page.reload()
-        expect(secret).to_have_text(shown[-1])
+        expect(page.get_by_text(SHOWN_ONCE)).to_be_visible()
     assert feeds.owner_of(shown[0].split("/")[-2]) == boss
     assert (ApiToken.objects.count(), Invitation.objects.count()) == (1, 1)
 

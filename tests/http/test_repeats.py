@@ -3,16 +3,20 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from importlib import import_module
 from threading import Barrier
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import connections
+from django.db import connection, connections
+from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 from django.utils import timezone
 
+from recommender.http.repeats import SHOWN_ONCE
 from recommender.models import ApiToken, Film, Group, Import, Invitation, Receipt, User
-from recommender.services.accounts import feeds, members, receipts
+from recommender.services.accounts import feeds, members
 from tests.support.fixtures import add_films, make_member, stars_of
 from tests.support.site import PASSWORD
 
@@ -64,20 +68,39 @@ def secret_on(page):
         ("/my/imports/", {"file": SimpleUploadedFile("a.csv", b"Title,Rating\nHeat,4.5\n")}, Import),
     ],
 )
-def test_two_at_once_make_one_thing_and_get_one_answer(path, fields, model):
+def test_two_at_once_make_one_thing(path, fields, model):
     browser = browser_of(make_member("boss", is_staff=True))
     first, second = at_once(*[(browser, path, form_on(browser, "/account/", **fields))] * 2)
     assert model.objects.count() == 1
-    assert (first.get("Location"), first.text) == (second.get("Location"), second.text)
+    if model in (ApiToken, Invitation):  # One gets the page with the secret.
+        assert {first.get("Location"), second.get("Location")} == {None, path}
+    else:
+        assert first["Location"] == second["Location"]
 
 
-def test_both_sign_ups_are_signed_in_and_no_cookie_is_stored_in_clear():
+def test_both_sign_ups_are_signed_in_and_no_cookie_is_stored():
     browser, path = browser_of(), members.invite(Invitation())
     replies = at_once(*[(browser, path, form_on(browser, path, **NEWCOMER))] * 2)
     assert [reply["Location"] for reply in replies] == ["/welcome/"] * 2
-    (session,) = {reply.cookies["sessionid"].value for reply in replies}
-    assert all(reply.cookies["sessionid"]["httponly"] for reply in replies)
-    assert session not in str(Receipt.objects.values().get())
+    for reply in replies:
+        assert reply.client.get("/account/").status_code == 200
+        assert reply.cookies["sessionid"].value not in str(Receipt.objects.values().get())
+
+
+@pytest.mark.parametrize("since", ["nothing", "signed out", "new password", "deactivated"])
+def test_a_repeat_signs_in_only_while_the_first_sign_in_stands(ada, since):
+    browser, twin = browser_of(), browser_of()
+    form = form_on(browser, "/sign-in/", username="ada", password=PASSWORD)
+    twin.cookies = deepcopy(browser.cookies)
+    browser.post("/sign-in/", form)
+    if since == "signed out":
+        browser.post("/sign-out/", form_on(browser, "/account/"))
+        assert not Receipt.objects.exclude(member_id=None).exists()
+        return
+    changes = {"new password": {"password": "another"}, "deactivated": {"is_active": False}}
+    User.objects.update(**changes.get(since, {"is_active": True}))
+    twin.post("/sign-in/", form)
+    assert ("_auth_user_id" in twin.session) == (since == "nothing")
 
 
 def test_a_second_click_may_bring_the_new_cookies_but_another_browser_gets_nothing():
@@ -92,12 +115,12 @@ def test_a_reload_never_ends_the_feed_however_late(ada):
     browser, path = browser_of(ada), "/account/feed/"
     form = form_on(browser, path, do="renew")
     secret = secret_on(browser.post(path, form))
-    assert secret_on(browser.post(path, form)) == secret
     assert secret not in f"{Receipt.objects.values().get()} {browser.cookies}"
-    Receipt.objects.update(expires_at=timezone.now())
-    receipts.clear_expired()
-    assert Receipt.objects.get().answer == ""
-    assert "Your feed is on" in browser.post(path, form, follow=True).text
+    browser.post("/together/start/", form_on(browser, "/together/"))
+    page = browser.post(path, form, follow=True).text
+    assert "Your feed is on" in page
+    assert SHOWN_ONCE in page
+    assert secret not in page
     assert feeds.owner_of(secret) == ada
 
 
@@ -149,3 +172,14 @@ def test_two_administrators_cannot_both_go_at_once(route):
         requests.append((browser, path, form))
     at_once(*requests)
     assert User.objects.administrators().count() == 1
+
+
+def test_an_upgrade_keeps_the_receipts_of_pages_that_showed_a_secret():
+    for state in ("working", "redirected", "shown", "erased"):
+        Receipt.objects.create(key=state, state=state, expires_at=timezone.now())
+    loader = MigrationLoader(connection)
+    (name,) = [name for _, name in loader.disk_migrations if name.endswith("receipts_without_answers")]
+    import_module(f"recommender.migrations.{name}").keep_shown(apps, connection.schema_editor())
+    kept = Receipt.objects.filter(expires_at__gt=timezone.now())
+    assert dict(kept.values_list("key", "state")) == {"shown": "shown", "erased": "shown"}
+    assert Receipt.objects.count() == 2

@@ -3,7 +3,7 @@
 import pytest
 
 from recommender.sources import calls
-from recommender.sources.errors import ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.letterboxd import diary
 from recommender.sources.media_servers import Account, Jellyfin
 from recommender.sources.seerr import Seerr
@@ -26,7 +26,7 @@ def test_an_outage_is_worth_another_try_and_gives_nothing_away(request, service,
         request.getfixturevalue("impatient")
     with pytest.raises(ServiceError, match=FAULTS[fault]) as caught:
         CLIENTS[service](stand_in.url)
-    assert caught.type is ServiceError
+    assert not isinstance(caught.value, Refused)
     assert caught.value.__context__ is None
     assert SECRET not in repr(caught.value)
     assert len(stand_in.calls) == 1

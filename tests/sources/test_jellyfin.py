@@ -5,7 +5,7 @@ from uuid import UUID
 import pytest
 
 from recommender.formats.records import FilmRecord
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.media_servers import MEDIA_SERVERS, LibraryFilm
 from recommender.sources.media_servers import jellyfin as jellyfin_client
 

@@ -4,7 +4,7 @@ import pytest
 
 from recommender.formats.history import Entry, read_history, unpack
 from recommender.formats.records import FilmRecord
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.letterboxd import diary, username_in
 from tests.support.letterboxd import feed
 from tests.support.stand_in import PAGE

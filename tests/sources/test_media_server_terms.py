@@ -1,7 +1,7 @@
 import pytest
 
 from recommender.sources.media_servers.terms import age_of, usual_genres
-from recommender.sources.wikidata_terms import age_from
+from recommender.sources.wikidata_items import age_from
 
 RATINGS = {
     0: "G, GB-U, FSK-0, NL-AL, ES-A, TV-Y, FR-TP, ES-A/i, TR-Genel İzleyici Kitlesi",

@@ -3,7 +3,7 @@ from uuid import UUID
 import pytest
 
 from recommender.sources import seerr as seerr_client
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.seerr import BadKey, Seerr
 
 ADA = "ab" * 16

@@ -8,7 +8,8 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
-from recommender.sources.web import Busy, Fetcher, FetchError, Unusable
+from recommender.sources.client import AskedToWait, ServiceError, Unusable
+from recommender.sources.web import Fetcher
 from tests.support.picture_host import picture_host
 
 PUBLIC = "93.184.216.34"
@@ -24,20 +25,19 @@ def network(monkeypatch):
     """Notes each connection that is attempted, and makes it only if `routes` leads it to a test's server."""
     network = SimpleNamespace(names={}, routes={}, looked_up=[], attempts=[])
 
-    def resolve(host, port, **_):
+    def resolve(host, port, *_, **__):
         network.looked_up.append(host)
-        return [(0, 0, 0, "", (address, port)) for address in network.names.get(host, [host])]
+        addresses = network.names.get(host, [host])
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (address, port)) for address in addresses]
 
-    def connect(address, timeout):
+    def connect(self, address, really_connect=socket.socket.connect):
         network.attempts.append(address)
         if address not in network.routes:
             raise ConnectionRefusedError
-        connected = socket.socket()
-        connected.connect(network.routes[address].server_address)
-        return connected
+        really_connect(self, network.routes[address].server_address)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve)
-    monkeypatch.setattr(socket, "create_connection", connect)
+    monkeypatch.setattr(socket.socket, "connect", connect)
     return network
 
 
@@ -78,13 +78,33 @@ def test_only_plain_https_addresses_are_fetched(network, url):
 def test_it_connects_to_the_address_that_it_checked(network, host):
     host.replies["/%C3%A9%20a?b=1"] = (200, {}, b"poster")
     assert get("https://pictures.example/é%20a?b=1") == b"poster"
-    assert (network.looked_up, network.attempts) == (["pictures.example"], [(PUBLIC, 443)])
+    assert (network.looked_up.count("pictures.example"), network.attempts) == (1, [(PUBLIC, 443)])
     assert host.requests[0][1]["Host"] == "pictures.example"
+
+
+def test_the_next_address_is_tried_with_no_proxy_and_no_credentials(network, host, monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://proxy.example:3128")
+    network.names["pictures.example"] = ["93.184.216.35", PUBLIC]
+    host.replies["/a"] = (302, {"Location": "/b", "Set-Cookie": "a=b"}, b"x" * 1001)
+    host.replies["/b"] = (200, {}, b"poster")
+    assert get("https://ada:secret@pictures.example/a") == b"poster"
+    assert network.attempts == [("93.184.216.35", 443), (PUBLIC, 443)] * 2
+    assert {name for _, headers in host.requests for name in headers} == {
+        "Host",
+        "User-Agent",
+        "Accept-Encoding",
+    }
+
+
+def test_an_authority_that_was_not_named_is_not_trusted(host, tmp_path):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.pem")
+    with pytest.raises(ServiceError, match="certificate"):
+        get("https://pictures.example/a.jpg")
 
 
 def test_a_host_without_a_certificate_for_the_name_gets_no_request(network, host):
     network.names["other.example"] = [PUBLIC]
-    with pytest.raises(FetchError, match="CERTIFICATE_VERIFY_FAILED"):
+    with pytest.raises(ServiceError, match="certificate"):
         get("https://other.example/a.jpg")
     assert host.requests == []
 
@@ -106,17 +126,19 @@ def test_each_redirect_is_checked_and_only_a_named_host_may_be_private(network, 
 @pytest.mark.parametrize(
     ("reply", "kind", "words"),
     [
-        ((200, {}, b"x" * 1001), Unusable, "larger than"),
-        ((200, {"Content-Length": 9}, b"x"), FetchError, "cut off"),
+        ((200, {}, b"x" * 1001), Unusable, "too large"),
+        ((200, {"Content-Length": 9}, b"x"), ServiceError, "cut off"),
         ((302, {"Location": "/a"}, b""), Unusable, "too often"),
-        ((500, {}, b""), FetchError, "500"),
-        ((429, {"Retry-After": 90}, b""), Busy, "90 seconds"),
-        ((503, {"Retry-After": "soon"}, b""), Busy, "60 seconds"),
+        ((302, {"Location": "https://[a/"}, b""), Unusable, "cannot be read"),
+        ((429, {"Retry-After": "9" * 400}, b""), AskedToWait, "86400 seconds"),
+        ((500, {}, b""), ServiceError, "500"),
+        ((429, {"Retry-After": 90}, b""), AskedToWait, "90 seconds"),
+        ((503, {"Retry-After": "soon"}, b""), AskedToWait, "60 seconds"),
     ],
 )
 def test_a_bad_reply_says_what_was_wrong(host, reply, kind, words):
     host.replies["/a"] = reply
-    with pytest.raises(FetchError, match=words) as raised:
+    with pytest.raises(ServiceError, match=words) as raised:
         get("https://pictures.example/a")
     assert raised.type is kind
 
@@ -129,6 +151,6 @@ def test_a_reply_that_trickles_for_ever_is_cut_off(host, start):
             time.sleep(0.05)
 
     host.replies["/a"] = trickle
-    with pytest.raises(FetchError) as raised:
+    with pytest.raises(ServiceError, match="in time") as raised:
         get("https://pictures.example/a", seconds=0.4)
-    assert raised.type is FetchError
+    assert raised.type is ServiceError

@@ -1,6 +1,6 @@
 import pytest
 
-from recommender.sources import wikidata_terms as terms
+from recommender.sources import wikidata_items as terms
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
 from recommender.models import Connection, SiteOptions
-from recommender.sources.errors import Refused
+from recommender.sources.client import Refused
 from recommender.sources.media_servers import MEDIA_SERVERS, Account, MediaServer
 
 ADDRESS_CHANGED = "The server's address has changed, so link your account again."

@@ -9,7 +9,7 @@ from recommender.models import Connection, Film, FilmRequest, SiteOptions, User
 from recommender.services.base import background, changes, clock, throttles
 from recommender.services.connections import credentials, schedule
 from recommender.services.errors import Refusal
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.seerr import RequestFailed, Seerr
 
 LONGEST_RETRY = timedelta(hours=1)

@@ -14,8 +14,8 @@ from recommender.services.catalogue.claims import key_for
 from recommender.services.connections import schedule
 from recommender.services.errors import Refusal
 from recommender.sources import letterboxd
+from recommender.sources.client import user_agent
 from recommender.sources.media_servers import LibraryFilm
-from recommender.sources.wikimedia import user_agent
 
 ENTRIES_AN_IMPORT = 5000  # Each is stored in one transaction, with the note that it has been.
 

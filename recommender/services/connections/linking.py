@@ -12,7 +12,7 @@ from recommender.models.fields import new_stamp
 from recommender.services.base import background, changes, clock, throttles
 from recommender.services.connections import credentials, libraries, schedule
 from recommender.services.errors import Refusal
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 from recommender.sources.media_servers import MEDIA_SERVERS, Account
 
 LIFETIME = timedelta(minutes=10)

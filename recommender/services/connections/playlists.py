@@ -11,7 +11,7 @@ from recommender.services.base import background, changes, clock
 from recommender.services.connections import credentials, linking, schedule
 from recommender.services.errors import Refusal
 from recommender.services.recommending import lists
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 
 NAME = "For you"
 LENGTH = 20

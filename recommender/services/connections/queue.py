@@ -15,7 +15,7 @@ from recommender.services.connections import film_requests, linking, playlists, 
 
 SLICE_SECONDS = 20  # After this, no more is begun until the next sweep.
 
-# What is due, and the step to take with each. A step puts its row off before it calls anything.
+# What is due, and the step to take with each. A step postpones its row first, in case it crashes.
 Job = tuple[Callable[[], QuerySet[Any]], Callable[[Any], None]]
 
 _CALLS: Sequence[Job] = (

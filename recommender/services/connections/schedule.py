@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from recommender.models import Connection
+from recommender.services.base import clock
 
 INTERVALS: dict[str, timedelta] = {
     Connection.Service.MEDIA_SERVER: timedelta(minutes=15),
@@ -26,9 +27,7 @@ def is_due() -> Q:
 
 
 def retry_at(failures: int, longest: timedelta) -> datetime:
-    """The wait doubles with each failure in a row."""
-    wait = FIRST_RETRY * 2 ** min(failures - 1, 10)
-    return timezone.now() + min(wait, longest, LONGEST_WAIT)
+    return timezone.now() + clock.back_off(failures, first=FIRST_RETRY, longest=min(longest, LONGEST_WAIT))
 
 
 def unchanged(connection: Connection) -> QuerySet[Connection]:

@@ -16,7 +16,7 @@ from recommender.services.connections import (
     schedule,
 )
 from recommender.services.errors import Refusal
-from recommender.sources.errors import Refused, ServiceError
+from recommender.sources.client import Refused, ServiceError
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,6 @@
 """Finds the work that the database says is waiting. It runs every few seconds, so none is ever lost."""
 
 from recommender.services import connections, datasets, imports
-from recommender.services.accounts import receipts
 from recommender.services.base import throttles
 from recommender.services.recommending import builds
 from recommender.services.wikidata import updates
@@ -10,7 +9,6 @@ from recommender.services.wikidata import updates
 def due_tasks() -> list[str]:
     """Clear what has expired, and name the tasks that have work."""
     throttles.clear_expired()
-    receipts.clear_expired()
     imports.drop_unanswered()
     is_due = {
         "rebuild": builds.is_due(),

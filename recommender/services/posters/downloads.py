@@ -18,9 +18,8 @@ from recommender.formats.errors import FormatError
 from recommender.formats.posters import shrink
 from recommender.services.posters import store
 from recommender.sources.calls import Service
-from recommender.sources.errors import ServiceError
-from recommender.sources.web import Busy, Fetcher, FetchError, Unusable
-from recommender.sources.wikimedia import user_agent
+from recommender.sources.client import AskedToWait, ServiceError, Unusable, user_agent
+from recommender.sources.web import Fetcher
 
 log = logging.getLogger(__name__)
 
@@ -94,11 +93,8 @@ def _from_the_web(source: str, *, contact: str) -> bytes:
 
 def _from_media_server(source: str) -> bytes:
     """No redirect is followed, so nothing else on the server's network can be reached this way."""
-    try:
-        reply = Service("The media server", source).call("GET", source, {"User-Agent": "recsite"})
-        reply.check()
-    except ServiceError as error:
-        raise FetchError(str(error).rstrip(".")) from None
+    reply = Service("The media server", source).call("GET", source, {"User-Agent": "recsite"})
+    reply.check()
     return reply.body
 
 
@@ -108,9 +104,9 @@ def _fetch(source: str, download: Callable[[str], bytes]) -> None:
         picture = download(source)
         with _shrinking:
             store.save(source, shrink(picture))
-    except (FetchError, FormatError) as error:
-        log.warning("No poster from %s: %s.", source.partition("?")[0], error)
-        if isinstance(error, Busy):
+    except (ServiceError, FormatError) as error:
+        log.warning("No poster from %s: %s", source.partition("?")[0], error)
+        if isinstance(error, AskedToWait):
             store.pause(host, error.seconds)
         elif isinstance(error, Unusable | FormatError):
             store.pause(source, RETRY_UNUSABLE_SECONDS)

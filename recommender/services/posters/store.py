@@ -11,11 +11,12 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock
 
+from recommender.sources.client import LONGEST_PAUSE_SECONDS
+
 # A folder for each first digit of a digest, with its share of the limit, so that making room reads few names.
 FOLDERS = 16
 BLOCK_BYTES = 4096
 SPARE_DISK_BYTES = 100_000_000
-LONGEST_PAUSE_SECONDS = 86400
 
 
 def digest(name: str) -> str:

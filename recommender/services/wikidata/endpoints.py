@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from recommender.models import SiteOptions, WikidataJob, WikidataState
 from recommender.services.base import clock
-from recommender.sources.wikidata import Wikidata
-from recommender.sources.wikidata_graph import SUCCESSORS
+from recommender.sources.client import AskedToWait, ServiceError
+from recommender.sources.wikidata import SUCCESSORS, Wikidata
 from recommender.sources.wikidata_items import Item
-from recommender.sources.wikimedia import AskedToWait, Client, ServiceError
+from recommender.sources.wikimedia import Client
 
 log = logging.getLogger(__name__)
 

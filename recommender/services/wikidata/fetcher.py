@@ -18,9 +18,9 @@ from recommender.services.catalogue.details import DetailsLoader
 from recommender.services.wikidata import endpoints, jobs
 from recommender.services.wikidata.jobs import Kind
 from recommender.services.wikidata.planning import RECENT_YEARS
+from recommender.sources.client import ServiceError
 from recommender.sources.wikidata_items import Item, leads_first
-from recommender.sources.wikimedia import ServiceError, TooMuch
-from recommender.sources.wikipedia import Article, read_articles
+from recommender.sources.wikimedia import Article, TooMuch, read_articles
 
 DAY, WEEK, MONTH, HALF_YEAR = (timedelta(days=days) for days in (1, 7, 30, 180))
 WELL_KNOWN_SITELINKS = 20

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from django.conf import settings
@@ -12,17 +13,17 @@ from django.db.models import F
 from django.utils import timezone
 
 from recommender.models import SiteOptions, WikidataJob, WikidataState
-from recommender.services.base import locks
+from recommender.services.base import clock, locks
 from recommender.services.errors import Refusal
 from recommender.services.wikidata import endpoints, jobs, planning
 from recommender.services.wikidata.fetcher import Fetcher
-from recommender.sources.wikimedia import AskedToWait, ServiceError
-from recommender.sources.wikipedia import read_articles
+from recommender.sources.client import AskedToWait, ServiceError
+from recommender.sources.wikimedia import read_articles
 
 log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 30
-FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=5), timedelta(hours=1)
+FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=10), timedelta(hours=1)
 MOST_FAILURES = 4
 _LOCK = "wikidata"
 Answer = TypeVar("Answer")
@@ -137,10 +138,10 @@ def _do_batches(fetcher: Fetcher, state: WikidataState, should_go_on: Callable[[
         except AskedToWait:
             raise
         except ServiceError as error:
-            _back_off(state, batch, str(error))
+            _note_failure(state, batch, str(error))
             return
         except Exception:  # Or the next sweep would ask the services for the same batch at once.
-            _back_off(state, batch, "A reply could not be stored. The log has the cause.")
+            _note_failure(state, batch, "A reply could not be stored. The log has the cause.")
             raise
         finally:
             _note_date_of_data(state, fetcher.wikidata.graph.updated_on)
@@ -161,20 +162,17 @@ def _note_success(state: WikidataState, done: int) -> None:
     state.save(update_fields=["jobs_done", "failures", "problem"])
 
 
-def _back_off(state: WikidataState, batch: Sequence[WikidataJob], problem: str) -> None:
-    """Pause everything, and put this batch off by its own record, so that a bad one holds up no other."""
+def _note_failure(state: WikidataState, batch: Sequence[WikidataJob], problem: str) -> None:
+    """Pause everything, and postpone this batch by its own failures, so that a bad one holds up no other."""
     log.warning("Updating the catalogue failed. %s", problem)
     now = timezone.now()
     failed = WikidataJob.objects.filter(pk__in=[job.pk for job in batch])
-    failed.update(failures=F("failures") + 1, due_at=now + _wait_after(batch[0].failures))
-    state.paused_until = now + _wait_after(state.failures)
+    wait_after = partial(clock.back_off, first=FIRST_WAIT, longest=LONGEST_WAIT)
+    failed.update(failures=F("failures") + 1, due_at=now + wait_after(batch[0].failures + 1))
     state.failures += 1
+    state.paused_until = now + wait_after(state.failures)
     state.problem = problem
     state.save()
-
-
-def _wait_after(earlier_failures: int) -> timedelta:
-    return min(FIRST_WAIT * 3 ** min(earlier_failures, 10), LONGEST_WAIT)
 
 
 def check_services() -> Iterator[str]:

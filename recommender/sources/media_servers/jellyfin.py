@@ -10,9 +10,8 @@ from recommender.formats.details import LONGEST_RUNTIME
 from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import imdb_id, tmdb_id, year_in
 from recommender.formats.records import FilmRecord
-from recommender.sources.calls import Reply, Service, unreadable
-from recommender.sources.errors import Refused, ServiceError
-from recommender.sources.json_values import as_code, as_guid, as_list, as_number, as_object, as_text
+from recommender.sources.calls import Service, as_code, as_guid, as_list, as_number, as_object, as_text
+from recommender.sources.client import Refused, Reply, ServiceError, unreadable
 from recommender.sources.media_servers.protocol import MOST_FILMS, Account, LibraryFilm, LinkRequest
 from recommender.sources.media_servers.terms import age_of, usual_genres
 

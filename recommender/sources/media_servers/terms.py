@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from recommender.sources.wikidata_terms import genres_from
+from recommender.sources.wikidata_items import genres_from
 
 ADULT = 18
 LONGEST_GENRE = 40

@@ -10,6 +10,7 @@ from recommender.management.commands.scheduler import BeatingScheduler
 from recommender.models import Attempts, Notice
 from recommender.services.base import clock, throttles
 from recommender.services.base.background import SWEEP_SECONDS, app
+from recommender.services.base.clock import back_off
 from recommender.services.operations import status
 
 HOUR = timedelta(hours=1)
@@ -40,3 +41,10 @@ def test_the_scheduler_goes_on(monkeypatch):
     monkeypatch.setattr(scheduler, "apply_entry", lambda entry, producer: sent.append(entry.task))
     scheduler.schedule["sweep"].last_run_at += HOUR
     assert (scheduler.tick(), sent) == (SWEEP_SECONDS, ["sweep"])
+
+
+def test_each_failure_doubles_the_wait_up_to_the_longest():
+    waits = [
+        back_off(n, first=timedelta(seconds=10), longest=timedelta(minutes=1)) for n in (1, 2, 3, 4, 10**6)
+    ]
+    assert [wait.total_seconds() for wait in waits] == [10, 20, 40, 60, 60]

@@ -6,7 +6,7 @@ from django.db.models import F
 from recommender.models import Film, FilmRequest
 from recommender.services import connections
 from recommender.services.base import throttles
-from recommender.sources.errors import ServiceError
+from recommender.sources.client import ServiceError
 from recommender.sources.seerr import Seerr
 from tests.support.connections import browser_of, check_of, link, page_of, set_up, work, work_later
 from tests.support.fixtures import add_films, make_member

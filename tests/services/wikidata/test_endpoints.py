@@ -9,7 +9,7 @@ from recommender.models import WikidataJob, WikidataState
 from recommender.services.errors import Refusal
 from recommender.services.operations import status
 from recommender.services.wikidata import updates
-from recommender.sources.wikidata_graph import SUCCESSORS
+from recommender.sources.wikidata import SUCCESSORS
 from recsite import settings as defaults
 from tests.support.catalogue_updates import MATRIX, RECENT, TODAY, age_everything, titles, update
 from tests.support.wikimedia import Wikimedia

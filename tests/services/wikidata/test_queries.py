@@ -8,7 +8,7 @@ import pytest
 import recommender
 from recommender.models import WikidataJob
 from recommender.services.wikidata import jobs
-from recommender.sources import wikidata_graph
+from recommender.sources import wikidata
 from tests.support.catalogue_updates import RECENT, titles, update
 
 TERM = r'(wd:Q\d+|<[^<>\s]+>|"[^"]*"(\^\^xsd:dateTime)?)'
@@ -45,7 +45,7 @@ def test_no_query_leaves_a_choice_to_the_optimiser(wikimedia):
 
 def test_one_module_sends_every_query():
     sources = Path(recommender.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if "client.select(" in path.read_text()] == ["wikidata_graph.py"]
+    assert [path.name for path in sources if "client.select(" in path.read_text()] == ["wikidata.py"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_the_check_of_shapes_tells_them_apart(pattern, is_good):
 
 
 def test_a_long_list_is_asked_in_parts(wikimedia, monkeypatch):
-    monkeypatch.setattr(wikidata_graph, "MOST_STARTS", 20)
+    monkeypatch.setattr(wikidata, "MOST_STARTS", 20)
     for n in range(45):
         wikimedia.add({"title": f"Film {n}", "released": RECENT["released"], "cast": [f"Actor {n}"]})
     update()
