@@ -26,6 +26,12 @@ pytest_plugins = [
 
 ON_POSTGRES = django_settings.TEST_DATABASE == "postgres"
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
+# These check pages and permissions, over services that have tests of their own on both databases.
+SQLITE_IS_ENOUGH = (
+    "tests/web/",
+    "tests/security/test_every_route.py",
+    "tests/security/test_curious_member.py",
+)
 # Their files are long and mostly wait. Begun last, they would leave the cores idle at the end of a run.
 FIRST_TO_START = (
     "tests/faults/",
@@ -41,7 +47,11 @@ def pytest_collection_modifyitems(config, items):
     """Mark the tests that are worth running again on PostgreSQL, and order the files for xdist."""
     for item in items:
         uses_database = item.get_closest_marker("django_db") or DATABASE_FIXTURES & set(item.fixturenames)
-        if uses_database and "browser" not in item.fixturenames:
+        if (
+            uses_database
+            and "browser" not in item.fixturenames
+            and not item.nodeid.startswith(SQLITE_IS_ENOUGH)
+        ):
             item.add_marker("database")
     yield
     if hasattr(config, "workerinput"):
