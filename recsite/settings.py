@@ -56,7 +56,9 @@ if SUBPATH:
 # Storage
 
 DATABASES: dict[str, dict[str, Any]]
-CACHES: dict[str, dict[str, Any]] = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+CACHES: dict[str, dict[str, Any]] = {
+    "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 2000}}
+}
 BROKER_URL = redis_url.for_celery(REDIS_URL) or "memory://"
 REDIS_TIMEOUT = 0.25
 
@@ -73,7 +75,7 @@ if EMBEDDED:
             },
         }
     }
-    CACHES["lists"] = {**CACHES["default"], "LOCATION": "lists", "OPTIONS": {"MAX_ENTRIES": 2000}}
+    CACHES["lists"] = {**CACHES["default"], "LOCATION": "lists"}
 else:
     DATABASES = {"default": Env.db_url_config(DATABASE_URL)}
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 2)
@@ -118,6 +120,7 @@ MIDDLEWARE = [
     "csp.middleware.CSPMiddleware",
     "recommender.http.middleware.never_shared",
     "recommender.http.middleware.unavailable_when_hung",
+    "recommender.http.reads.sparing_the_database",
     "recommender.http.repeats.RepeatedForms",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -146,7 +149,12 @@ TEMPLATES = [
             ],
             "builtins": ["django.templatetags.static", "recommender.web.tags"],
         },
-    }
+    },
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [_templates / "jinja2"],
+        "OPTIONS": {"environment": "recommender.web.tags.jinja_environment"},
+    },
 ]
 
 STATIC_URL = f"{SUBPATH}/static/"

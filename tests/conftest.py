@@ -9,7 +9,7 @@ from django.db import connections
 from django.test import override_settings
 from environ import Env
 
-from recommender.services.base import redis_guard
+from recommender.services.base import redis_guard, throttles
 from recommender.services.catalogue import identity
 from recommender.services.recommending import list_cache, live_model
 from recsite.logs import ToStatusPage
@@ -146,6 +146,7 @@ def fresh_state(tmp_path_factory, monkeypatch):
     live_model.forget()
     identity.forget_index()
     list_cache._tally.clear()
+    throttles._tallies.cache_clear()
     monkeypatch.setattr(redis_guard, "_resting_until", 0.0)
     monkeypatch.setattr(django_settings, "DATA_DIR", tmp_path_factory.mktemp("data"))
 

@@ -11,9 +11,8 @@ from recommender.models import DatasetKey, User
 from recommender.services import clients
 from recommender.services.accounts import tokens
 from recommender.services.base import throttles
-from recommender.services.base.changes import Stamps
 
-Caller = tuple[User, Stamps] | tuple[AnonymousUser, DatasetKey]
+Caller = tuple[User, None] | tuple[AnonymousUser, DatasetKey]
 
 
 def key_of(request: Request) -> DatasetKey | None:
@@ -21,7 +20,7 @@ def key_of(request: Request) -> DatasetKey | None:
 
 
 class HashedTokenAuthentication(TokenAuthentication):
-    """Leaves a member's stamps in `request.auth`. A data set's key is left there too, and is nobody's."""
+    """A data set's key is left in `request.auth`, and is nobody's."""
 
     def authenticate(self, request: Request) -> Caller | None:
         """A token may also come bare, as the API browser sends one that is pasted into it."""
@@ -29,8 +28,8 @@ class HashedTokenAuthentication(TokenAuthentication):
         return self.authenticate_credentials(header) if header.isalnum() else super().authenticate(request)
 
     def authenticate_credentials(self, key: str) -> Caller:
-        if found := tokens.look_up(key):
-            return found
+        if user := tokens.look_up(key):
+            return user, None
         if dataset_key := clients.key_for(key):
             return AnonymousUser(), dataset_key
         raise AuthenticationFailed("This token is wrong, or has been revoked.")

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from recommender.api.fields import StarsField, checked, checked_query
+from recommender.api.fields import StarsField, checked_query, shared_instance
 from recommender.api.films import FilmSerializer
 from recommender.http.requests import film_for, member
 from recommender.models import Rating
@@ -43,12 +43,14 @@ class MyRating(APIView):
     @extend_schema(request=StarsSerializer, responses=RatingSerializer)
     def put(self, request: Request, movie_id: int) -> Response:
         """Rate a film, or change the rating."""
-        stars = checked(StarsSerializer, request.data)["rating"]
+        stars = shared_instance(StarsSerializer).run_validation(request.data)["rating"]
         user = member(request)
         with changes.member_write(user):  # So that the answer is this rating, and not the next one.
             film = film_for(request, movie_id)
-            ratings.rate(user, film, stars)
-            return Response(RatingSerializer(user.ratings.get(film=film)).data)
+            said = ratings.rate(user, film, stars)
+            rated_at = said.said_at if said else user.ratings.get(film=film).rated_at
+        rating = Rating(film=film, stars=stars, rated_at=rated_at)
+        return Response(shared_instance(RatingSerializer).to_representation(rating))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, movie_id: int) -> Response:

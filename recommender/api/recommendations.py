@@ -1,5 +1,3 @@
-from typing import cast
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.permissions import IsAdminUser
@@ -14,7 +12,6 @@ from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR
 from recommender.http.requests import member
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
-from recommender.services.base.changes import Stamps
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.filter_names import filters_from
 
@@ -69,19 +66,19 @@ class TopQuery(FilterQuery):
     )
 
 
-def top_list_for(user: User, request: Request, stamps: Stamps | None = None) -> lists.TopList:
+def top_list_for(user: User, request: Request) -> lists.TopList:
     query = checked_query(TopQuery, request)
     n = query.pop("n")
     algorithm = query.pop("algorithm", None)
     filters = filters_from(**query)
-    return lists.top_list(user, n, algorithm=algorithm, filters=filters, stamps=stamps)
+    return lists.top_list(user, n, algorithm=algorithm, filters=filters)
 
 
 class MyRecommendations(APIView):
     @extend_schema(parameters=[TopQuery], responses=TopListSerializer)
     def get(self, request: Request) -> Response:
         """The caller's top films, best first. It never holds one that they have rated, seen or dismissed."""
-        return Response(top_list_for(member(request), request, cast(Stamps | None, request.auth)))
+        return Response(top_list_for(member(request), request))
 
 
 class MemberRecommendations(APIView):

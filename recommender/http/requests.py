@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from recommender.models import Film, Group, Import, User
 from recommender.services import groups
+from recommender.services.catalogue import films
 
 form_page = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -26,7 +27,10 @@ def viewer(request: HttpRequest) -> User | None:
 
 
 def film_for(request: HttpRequest, film_id: int) -> Film:
-    return Film.objects.get_current(film_id, among=Film.objects.visible_to(viewer(request)))
+    user, film = viewer(request), films.by_id([film_id] if film_id < 2**63 else []).get(film_id)
+    if film and film.status == Film.Status.LISTED and (user is None or user.is_old_enough_for(film.age)):
+        return film
+    return Film.objects.get_current(film_id, among=Film.objects.visible_to(user))
 
 
 def own_group(request: HttpRequest, group_id: int) -> Group:

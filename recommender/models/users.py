@@ -105,6 +105,9 @@ class User(auth.AbstractUser):
         """A film that is added by hand has no known age."""
         return self.age_limit is None
 
+    def is_old_enough_for(self, age: int | None) -> bool:
+        return self.age_limit is None or (age is not None and age <= self.age_limit)
+
     def within_age_limit(self, film: str = "") -> models.Q:
         """A condition on films, or on rows whose field `film` is one. A film of unknown age fails it."""
         if self.age_limit is None:

@@ -1,12 +1,12 @@
 """The filters above a list."""
 
-from heapq import nlargest
+from functools import lru_cache
 from typing import Any
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.safestring import SafeString
 
-from recommender.engine.catalogue import UNKNOWN
 from recommender.engine.lists.filters import DEEPEST, OLDEST_VIEWER, Filters
 from recommender.formats.details import LONGEST_RUNTIME
 from recommender.http.requests import here, member
@@ -20,10 +20,19 @@ from recommender.web import tiles
 COMMONEST = 8
 
 
+class Menu(forms.Select):
+    """Drawn once, since a hundred countries take longer than the whole list of films."""
+
+    names: tuple[str, ...] = ()
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        return _drawn_menu(name, value or "", attrs["id"], self.names)
+
+
 class NameField(forms.CharField):
     """A menu of names. Its value is a list, as the filters take, with one name or none."""
 
-    widget = forms.Select
+    widget = Menu
 
     def clean(self, value: Any) -> list[str]:
         name = super().clean(value)
@@ -42,16 +51,14 @@ class DetailsForm(forms.Form):
 
     def detail_fields(self) -> list[forms.BoundField]:
         """The controls worth showing: those in use, and those that some film here could pass."""
-        catalogue = live_model.current().recommender.catalogue
-        languages = catalogue.languages.totals(catalogue.listed)
-        countries = catalogue.countries.totals(catalogue.listed)
-        self.fields["language"].widget.choices = _menu(languages, self["language"].value())
-        self.fields["country"].widget.choices = _menu(countries, self["country"].value())
+        served = live_model.current()
+        self.fields["language"].widget.names = served.languages
+        self.fields["country"].widget.names = served.countries
         is_known = {
-            "language": bool(languages),
-            "country": bool(countries),
-            "runtime_max": (catalogue.runtimes[catalogue.listed] != UNKNOWN).any(),
-            "age": (catalogue.ages[catalogue.listed] != UNKNOWN).any(),
+            "language": served.languages,
+            "country": served.countries,
+            "runtime_max": served.knows_runtimes,
+            "age": served.knows_ages,
         }
         return [self[name] for name in is_known if is_known[name] or self[name].value()]
 
@@ -79,15 +86,14 @@ def in_words(filters: Filters) -> list[str]:
     return [str(phrase) for phrase in words if phrase]
 
 
-def _menu(film_counts: dict[str, float], chosen: str | None) -> list[Any]:
+@lru_cache(100)
+def _drawn_menu(name: str, chosen: str, element_id: str, commonest_first: tuple[str, ...]) -> SafeString:
     """The commonest names come first, so that few people need to scroll through a hundred."""
-    commonest = nlargest(COMMONEST, film_counts, film_counts.__getitem__)
-    others = sorted({*film_counts, chosen or ""} - {*commonest, ""})
+    commonest = commonest_first[:COMMONEST]
+    others = sorted({*commonest_first, chosen} - {*commonest, ""})
     groups = {"Most films": commonest, "Others": others}
-    return [
-        ("", "Any"),
-        *((label, [(name, name) for name in names]) for label, names in groups.items() if names),
-    ]
+    choices = [(label, [(each, each) for each in names]) for label, names in groups.items() if names]
+    return forms.Select(choices=[("", "Any"), *choices]).render(name, chosen, {"id": element_id})
 
 
 class FilterForm(DetailsForm):

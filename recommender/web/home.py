@@ -9,13 +9,14 @@ from django.views.decorators.http import require_safe
 
 from recommender.engine.methods import DEFAULT
 from recommender.http.requests import here, member
-from recommender.models import Film, Mark
+from recommender.models import Film, User
 from recommender.models.users import ALGORITHMS
+from recommender.services.base import changes
 from recommender.services.browsing import search
 from recommender.services.duplicates import twins
 from recommender.services.histories import ratings
 from recommender.services.recommending import lists, live_model, shelves
-from recommender.services.recommending.profiles import limits_of
+from recommender.services.recommending.profiles import limits_of, profile_of
 from recommender.web import tiles
 from recommender.web.filters import FilterForm, in_words
 from recommender.web.tiles import Tile
@@ -74,25 +75,38 @@ def welcome(request: HttpRequest) -> HttpResponse:
     return render(request, "welcome.html", tiles.grid_context(request, shown) | context)
 
 
+def _counts(user: User) -> tuple[int, bool, bool]:
+    """Their number of ratings, and whether they have marks that count as likes, or a twin to settle."""
+    profile = profile_of(user)
+    has_weak_likes = bool(len(profile.liked) + len(profile.seen) + len(profile.watchlist))
+    return (
+        len(profile.film_ids),
+        has_weak_likes,
+        bool(len(profile.hidden)) and twins.open_questions(user).exists(),
+    )
+
+
 @require_safe
 @login_required
 def for_you(request: HttpRequest) -> HttpResponse:
     user = member(request)
+    changes.stamps_for(user)  # Theirs come with the site's, in one query.
     form = FilterForm(request)
     picks = lists.top_list(user, form.length, filters=form.filters)["results"] if form.is_valid() else []
     top = tiles.recommended_tiles(request, picks)
     shelved = [] if form.filters or form.errors else shelves_under(request, top)
-    rated = ratings.visible_ratings(user).count()
-    weak_likes = user.marks.filter(user.within_age_limit("film")).exclude(kind=Mark.Kind.DISMISSED)
+    _, (rated, has_weak_likes, has_question) = lists.cached_for(
+        user, "counts", None, lambda served: _counts(user)
+    )
     context = form.context(top) | {
         "shelves": shelved,
         "here": here(request, shown=tiles.places_of(top), **places_on(shelved)),
-        "twin_question": twins.open_questions(user).first(),
+        "twin_question": twins.open_questions(user).first() if has_question else None,
         "method": "" if user.algorithm == DEFAULT else ALGORITHMS[user.algorithm],
         "limits": in_words(limits_of(user)),
         "age_limit": user.age_limit,
         "rated": rated,
-        "is_from_marks": not rated and user.algorithm == DEFAULT and weak_likes.exists(),
+        "is_from_marks": not rated and user.algorithm == DEFAULT and has_weak_likes,
         "goal": RATINGS_TO_START,
     }
     return render(request, "for_you.html", context)

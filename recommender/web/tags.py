@@ -2,15 +2,19 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from django import template
 from django.http import HttpRequest
-from django.urls import reverse
+from django.template import engines
+from django.template.defaultfilters import floatformat, truncatewords
+from django.urls import get_script_prefix, reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.http import urlencode
 from django.utils.safestring import SafeString, mark_safe
+from jinja2 import Environment
 
 from recommender.formats.records import HALF_STARS
 from recommender.http.requests import viewer
@@ -18,6 +22,7 @@ from recommender.models import Film, SiteOptions
 from recommender.services import posters
 from recommender.services.recommending.cards import ReasonCard
 from recommender.services.wikidata import planning
+from recommender.web.context import site_options
 from recommender.web.tiles import Tile
 
 HUES = 12
@@ -46,6 +51,7 @@ MOTIFS = {
 ALL_MOTIFS = sorted(set(MOTIFS.values()))
 register = template.Library()
 
+_ANY_ID = 987654321
 MARK_LABELS = {"seen": "Seen it", "watchlist": "Watchlist", "dismissed": "Not interested", "liked": "Liked"}
 
 
@@ -98,14 +104,12 @@ def poster_classes(film: Film) -> str:
     return str(look_of(film))
 
 
-@register.simple_tag
 def poster_address(tile: Tile, options: SiteOptions) -> str:
     """Where this site serves the film's poster. It changes with the source, so browsers can keep a copy."""
     source = posters.source_of(tile.film, options, tile.availability.poster)
-    return f"{reverse('poster', args=[tile.film.pk])}?v={posters.digest(source)[:8]}" if source else ""
+    return f"{url('poster', tile.film.pk)}?v={posters.digest(source)[:8]}" if source else ""
 
 
-@register.filter
 def with_looks(tiles: list[Tile]) -> list[tuple[Tile, str]]:
     """Each tile of a grid, with classes that set its poster apart from its neighbours'."""
     return list(zip(tiles, map(str, looks_of(tile.film for tile in tiles)), strict=True))
@@ -130,7 +134,7 @@ def wikipedia_address(film: Film) -> str:
 @register.simple_tag
 def name_links(names: list[str], route: str, parameter: str) -> SafeString:
     """The names with commas between, each a link to a page that takes it in its query."""
-    address = reverse(route)
+    address = url(route)
     links = ((address, urlencode({parameter: name}), name) for name in names)
     return format_html_join(", ", '<a href="{}?{}">{}</a>', links)
 
@@ -138,14 +142,14 @@ def name_links(names: list[str], route: str, parameter: str) -> SafeString:
 @register.filter
 def with_links(reason: ReasonCard) -> SafeString:
     """A reason's text, in which the titles that end it are links."""
-    films = [(reverse("film", args=[film["id"]]), film["title"]) for film in reason["movies"]]
+    films = [(url("film", film["id"]), film["title"]) for film in reason["movies"]]
     opening = reason["text"].removesuffix(" and ".join(title for _, title in films))
     return format_html("{}{}", opening, format_html_join(" and ", '<a href="{}">{}</a>', films))
 
 
-@register.simple_tag
+@lru_cache(1000)
 def star_buttons(slot: str, stars: float | None) -> SafeString:
-    """Ten half stars. Built here because a template loop over them is most of a page's rendering time."""
+    """Ten half stars, which are the same for every film in a place."""
     prefix = escape(slot)
     buttons = (
         f'<button id="{prefix}-{value * 2:.0f}" name="rating" value="{value:g}" '
@@ -156,37 +160,42 @@ def star_buttons(slot: str, stars: float | None) -> SafeString:
     return mark_safe("".join(buttons))
 
 
-@register.simple_tag
-def mark_buttons(slot: str, tile: Tile) -> SafeString:
-    """A button for each mark. A rated film is out of every list, so it offers only what can still matter."""
-    address = reverse("mark", args=[tile.film.pk])
-    marks = tile.standing.marks
-    offered = ["watchlist"] if tile.standing.stars else ["seen", "watchlist", "dismissed"]
-    buttons = (
-        {
-            "id": f"{slot}-{kind}",
-            "name": "unmark" if kind in marks else "mark",
-            "kind": kind,
-            "address": address,
-            "pressed": str(kind in marks).lower(),
-            "label": label,
-            "title": tile.film.title,
+@register.simple_tag(takes_context=True)
+def draw(context: template.RequestContext, macro: str, *arguments: object, **options: object) -> SafeString:
+    """Call one of the macros in `jinja2/cards.html`."""
+    request = context.request
+    if "card_macros" not in vars(request):
+        here = context.get("here") or request.get_full_path()
+        is_member = request.user.is_authenticated
+        page = {
+            "is_member": is_member,
+            "csrf_token": str(context["csrf_token"]) if is_member else "",
+            "here": escape(here),
+            "quoted_here": quote(here),
+            "options": site_options(request),
+            "wants_gems": request.GET.get("gems", "0") not in ("", "0"),
         }
-        for kind, label in MARK_LABELS.items()
-        if kind in marks or kind in offered
-    )
-    return format_html_join(
-        "",
-        '<button id="{id}" name="{name}" value="{kind}" formaction="{address}" aria-pressed="{pressed}" '
-        'aria-label="{label}: {title}">{label}</button>',
-        buttons,
-    )
+        vars(request)["card_macros"] = engines["jinja2"].env.get_template("cards.html").make_module(page)  # type: ignore[attr-defined]
+    return mark_safe(getattr(vars(request)["card_macros"], macro)(*arguments, **options))
 
 
-@register.simple_tag
-def slot_name(grid: str, place: int) -> str:
-    """The id of a place in a grid, so that focus and scroll stay put when its film changes."""
-    return f"{grid or 'slot'}-{place}"
+def jinja_environment(**options: Any) -> Environment:
+    environment = Environment(**options, trim_blocks=True, lstrip_blocks=True)
+    helpers = (url, poster_address, with_looks, with_links, name_links, duration, star_buttons)
+    environment.globals |= {helper.__name__: helper for helper in helpers} | {"MARK_LABELS": MARK_LABELS}
+    environment.filters |= {"floatformat": floatformat, "truncatewords": truncatewords}
+    return environment
+
+
+def url(route: str, film_id: int | None = None) -> str:
+    address = _address(route, film_id is not None, get_script_prefix())
+    return address.replace(str(_ANY_ID), str(film_id))
+
+
+@cache
+def _address(route: str, takes_an_id: bool, prefix: str) -> str:
+    """Reversing a route for each link would take longer than drawing its card."""
+    return reverse(route, args=[_ANY_ID] if takes_an_id else [])
 
 
 @register.simple_tag(takes_context=True)

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Q
 from django.http import HttpRequest
 
 from recommender.http.requests import here, member, viewer
 from recommender.models import Film, User
+from recommender.services.catalogue.films import by_id
 from recommender.services.connections.availability import Availability, availability_of
 from recommender.services.histories import standings
 from recommender.services.histories.rulebook import Standing
@@ -49,8 +49,9 @@ def shared_by(members: Iterable[User], tiles: list[Tile]) -> list[Tile]:
 
 def tiles_by_id(request: HttpRequest, film_ids: list[int]) -> list[Tile]:
     user = viewer(request)
-    films = Film.objects.filter(user.within_age_limit() if user else Q()).in_bulk(film_ids)
-    return tiles_of(request, (films[film_id] for film_id in film_ids if film_id in films))
+    found = by_id(film_ids)
+    films = (found[film_id] for film_id in film_ids if film_id in found)
+    return tiles_of(request, (film for film in films if user is None or user.is_old_enough_for(film.age)))
 
 
 def tiles_in_place(request: HttpRequest, film_ids: list[int]) -> list[Tile]:

@@ -5,7 +5,7 @@ from django.db import connection
 from recommender.models import ApiToken, SiteState, Stamp, User
 from recommender.models.fields import names_in
 from recommender.services.accounts import promotions
-from recommender.services.base.changes import Stamps
+from recommender.services.base.changes import Stamps, note_stamps
 from recommender.services.base.secrets import digest, new_secret
 
 _USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id", "algorithm"]
@@ -33,8 +33,8 @@ def revoke_token(user: User, token_id: int) -> None:
     ApiToken.objects.filter(user=user, pk=token_id).delete()
 
 
-def look_up(secret: str) -> tuple[User, Stamps] | None:
-    """The token's owner and their stamps, in one query, so that a cached list needs no other."""
+def look_up(secret: str) -> User | None:
+    """The token's owner. Their stamps come in the same query, so that a cached list needs no other."""
     with connection.cursor() as cursor:
         cursor.execute(_LOOK_UP, [digest(secret)])
         row = cursor.fetchone()
@@ -42,4 +42,6 @@ def look_up(secret: str) -> tuple[User, Stamps] | None:
         return None
     *values, languages, hidden_genres, only_library = row[:-3]
     values += [names_in(languages), names_in(hidden_genres), bool(only_library)]
-    return User.from_db(connection.alias, _USER_FIELDS, values), Stamps(*row[-3:])
+    user = User.from_db(connection.alias, _USER_FIELDS, values)
+    note_stamps(user, Stamps(*row[-3:]))
+    return user

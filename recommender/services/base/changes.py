@@ -9,14 +9,25 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import Subquery
+from django.db import connection, transaction
+from django.utils import timezone
 
 from recommender.models import CatalogueChange, Change, SiteState, Stamp, User
 from recommender.models.fields import new_stamp
-from recommender.services.base import background, locks
+from recommender.services.base import background, locks, reading
+from recommender.services.base.turns import batches
 
 KEPT_CATALOGUE_CHANGES = 2000
+
+_STAMPS = f"""
+    SELECT (SELECT value FROM {Stamp._meta.db_table} WHERE user_id = %s), build_id, catalogue_stamp
+    FROM (SELECT 1) one LEFT JOIN {SiteState._meta.db_table} ON true
+"""
+_NEW_STAMPS = f"""
+    INSERT INTO {Stamp._meta.db_table} (user_id, value, changed_at)
+    SELECT id, %s, %s FROM {User._meta.db_table} WHERE id IN ({{}}) ORDER BY id
+    ON CONFLICT (user_id) DO UPDATE SET value = excluded.value, changed_at = excluded.changed_at
+"""
 
 _held: ContextVar[frozenset[str]] = ContextVar("held locks", default=frozenset())
 
@@ -31,12 +42,22 @@ class Stamps(NamedTuple):
 
 def stamps_for(user: User | None) -> Stamps:
     """The keys to cache under. What is half written gets a stamp that nobody will ask for again."""
-    own = Stamp.objects.filter(user=user.pk if user else 0).values("value")
-    row = SiteState.objects.values_list(Subquery(own), "build", "catalogue_stamp").first()
-    stamps = Stamps(*row) if row else Stamps(own.values_list("value", flat=True).first(), None, None)
+    stamps = reading.once(("stamps", user and user.pk), lambda: stored_stamps(user))
+    reading.once(("stamps", None), lambda: stamps._replace(user=None))
     if is_writing_catalogue():
         return stamps._replace(catalogue=new_stamp())
     return stamps._replace(user=new_stamp()) if "films" in _held.get() else stamps
+
+
+def note_stamps(user: User, stamps: Stamps) -> None:
+    """For a query that has read them on its way."""
+    reading.once(("stamps", user.pk), lambda: stamps)
+
+
+def stored_stamps(user: User | None) -> Stamps:
+    with connection.cursor() as cursor:
+        cursor.execute(_STAMPS, [user.pk if user else 0])
+        return Stamps(*cursor.fetchone())
 
 
 @contextmanager
@@ -76,14 +97,21 @@ def member_write(user: User) -> Iterator[None]:
 
 @contextmanager
 def _locked(*, shared: Sequence[str] = (), alone: Sequence[str] = ()) -> Iterator[None]:
+    held = _held.get()
+    shared = [name for name in shared if name not in held]
+    alone = [name for name in alone if f"{name}, alone" not in held]
+    if not shared and not alone:
+        yield
+        return
+    reading.forget()
     with transaction.atomic():
-        for name in (*shared, *alone):
-            locks.hold_until_commit(name, shared=name in shared)
-        before = _held.set(_held.get().union(shared, alone))
+        locks.hold_until_commit(shared, alone)
+        before = _held.set(held.union(shared, alone, (f"{name}, alone" for name in alone)))
         try:
             yield
         finally:
             _held.reset(before)
+            reading.forget()
 
 
 def is_writing_catalogue() -> bool:
@@ -95,16 +123,15 @@ def require_lock(lock: str) -> None:
         raise RuntimeError(f"This must run in a transaction that locks the {lock}.")
 
 
-def outdate_lists(user_ids: Iterable[int]) -> None:
+def outdate_lists(user_ids: Iterable[int], *, refreshes: bool = True) -> None:
+    """If it `refreshes` them, a worker makes the new lists before they are asked for."""
     require_lock("films")
     ids = sorted(set(user_ids))
-    Stamp.objects.bulk_create(
-        [Stamp(user_id=user_id) for user_id in ids],
-        update_conflicts=True,
-        unique_fields=["user"],
-        update_fields=["value", "changed_at"],
-    )
-    if 0 < len(ids) <= background.LISTS_PER_TASK:
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        for some in batches(ids, 10_000):
+            cursor.execute(_NEW_STAMPS.format(", ".join(map(str, some))), [new_stamp(), now])
+    if refreshes and 0 < len(ids) <= background.LISTS_PER_TASK:
         background.send("refresh_lists", ids)
 
 

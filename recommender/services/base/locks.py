@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -30,12 +30,14 @@ def adding_films() -> AbstractContextManager[bool]:
     return exclusive("adding-films", wait=True)
 
 
-def hold_until_commit(name: str, *, shared: bool) -> None:
-    """Wait for a lock that ends with the transaction. SQLite needs none: it has one writer at a time."""
+def hold_until_commit(shared: Sequence[str], alone: Sequence[str]) -> None:
+    """Wait for locks, in order, that end with the transaction. SQLite needs none: it has one writer."""
     if connection.vendor == "postgresql":
-        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        calls = ["pg_advisory_xact_lock_shared(%s)"] * len(shared) + ["pg_advisory_xact_lock(%s)"] * len(
+            alone
+        )
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s)", [_key(name)])
+            cursor.execute(f"SELECT {', '.join(calls)}", [_key(name) for name in (*shared, *alone)])
 
 
 def _key(name: str) -> int:

@@ -38,7 +38,7 @@ def add_to(cache_name: str, key: str, amount: int, lifetime: int) -> int:
     store = caches[cache_name]
     if not isinstance(store, RedisCache):
         return amount if store.add(key, amount, lifetime) else store.incr(key, amount)
-    # Every API call is counted, and Django's `incr` takes two trips where a pipeline takes one.
+    # Django's `incr` takes two trips where a pipeline takes one, and fails if the key has just expired.
     configuration, name = settings.CACHES[cache_name], store.make_key(key)
     client = _client(configuration["LOCATION"], **configuration.get("OPTIONS", {}))
     pipeline = client.pipeline(transaction=False)

@@ -2,7 +2,10 @@
 
 import math
 import time
+from collections import defaultdict
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.conf import settings
@@ -86,12 +89,27 @@ def spend_key_call(key: DatasetKey) -> None:
 
 
 def _spend_call(caller: str, calls: int, period: int) -> None:
-    """Count a call in Redis, or in this process while there is none: a write for each would be too slow."""
+    """Count a call here, and tell the other processes through Redis after each 1% of the limit."""
     window, elapsed = divmod(time.time(), period)
-    key = f"calls:{caller}:{window:.0f}"
-    count = redis_guard.attempt(lambda: add_to("lists", key, 1, 2 * period))
-    if (count or add_to("default", key, 1, 2 * period)) > calls:
+    tally = _tallies(window, period)[caller]
+    tally.untold += 1
+    if tally.untold * 100 >= calls:
+        told, tally.untold = tally.untold, 0
+        total = redis_guard.attempt(lambda: add_to("lists", f"calls:{caller}:{window:.0f}", told, 2 * period))
+        tally.total = max(total or 0, tally.total + told)
+    if tally.total + tally.untold > calls:
         raise Throttled(period - elapsed)
+
+
+@dataclass
+class _Tally:
+    total: int = 0
+    untold: int = 0
+
+
+@lru_cache(4)
+def _tallies(window: float, period: int) -> dict[str, _Tally]:
+    return defaultdict(_Tally)
 
 
 def _key(limit: Limit, subject: str) -> str:

@@ -143,7 +143,7 @@ def forget() -> None:
 
 def _changes_since(held: Snapshot[Any] | None) -> tuple[str | None, list[CatalogueChange]]:
     """Today's stamp and the changes that led to it, newest first. There are none if the record is lost."""
-    stamp = changes.stamps_for(None).catalogue
+    stamp = changes.stored_stamps(None).catalogue
     if held is None or held.stamp == stamp:
         return stamp, []
     first = CatalogueChange.objects.filter(stamp_before=held.stamp or "").values("pk")[:1]

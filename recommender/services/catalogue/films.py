@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from django.db import connection
 from django.db.models import Model, QuerySet
 
 from recommender.formats.records import FACTS, FilmRecord
@@ -23,6 +24,20 @@ def as_records(films: QuerySet[Film]) -> list[FilmRecord]:
 def record_from(outside_id: object, facts: Mapping[str, Any]) -> FilmRecord:
     lists = {name: tuple(value) for name, value in facts.items() if isinstance(value, list)}
     return FilmRecord(str(outside_id), **{"title": "", **facts, **lists})
+
+
+def by_id(film_ids: Collection[int]) -> dict[int, Film]:
+    """Plain SQL, because the ORM takes longer to write out a film's many columns than to read them."""
+    listed = ", ".join(str(int(film_id)) for film_id in film_ids)
+    found = Film.objects.raw(f"SELECT * FROM {Film._meta.db_table} WHERE id IN ({listed})") if listed else ()
+    return {film.pk: film for film in found}
+
+
+def current_id(film_id: int) -> int:
+    """The film's id, or that of the one that it has been merged into."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT id FROM {Film._meta.db_table} WHERE id = %s", [film_id])
+        return film_id if cursor.fetchone() else Film.objects.get_current(film_id).pk
 
 
 def announce(film_ids: Collection[int]) -> None:

@@ -89,6 +89,7 @@ def save_events(name: str, users: Sequence[str], rows: np.ndarray, clash: Clash)
     ids_by_name = rater_ids_of(lock_dataset(name), names)
     user_ids = np.array([ids_by_name[name] for name in names])[places]
     changed = _insert([user_ids, rows["item"], rows["type"], rows["time"], rows["count"]], clash)
+    changes.outdate_lists(ids_by_name.values() if changed else (), refreshes=False)
     changes.request_rebuild(ratings=min(changed, int(np.sum(rows["type"] != EventType.SHOWN))))
     check_keys_by_index()
     return changed
@@ -123,6 +124,7 @@ def delete_events(
     if user is None and film is None:
         raise Refusal("Say whose events to delete, or which movie's.", field="user")
     events = events_of(lock_dataset(name), user=user, film=film, kind=kind, time=time).order_by()
+    changes.outdate_lists(events.values_list("user", flat=True).distinct(), refreshes=False)
     deleted, _ = events.delete()
     changes.request_rebuild(ratings=deleted)
     return deleted

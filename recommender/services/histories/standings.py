@@ -4,28 +4,45 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from datetime import UTC
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from recommender.models import Film, Mark, Rating, Statement, User
 from recommender.services.base import changes
 from recommender.services.base.turns import batches
+from recommender.services.catalogue import films
 from recommender.services.errors import Refusal
 from recommender.services.histories import rulebook
 from recommender.services.histories.rulebook import Standing
 
+# Every tap runs these, and the ORM takes longer to write them than the database to answer.
+_STANDINGS = f"""
+    SELECT film_id, 'rated', stars, rated_at FROM {Rating._meta.db_table}
+    WHERE user_id = %s AND film_id IN ({{films}})
+    UNION ALL SELECT film_id, kind, NULL, marked_at FROM {Mark._meta.db_table}
+    WHERE user_id = %s AND film_id IN ({{films}})
+"""
+_STATEMENTS = (
+    f"SELECT * FROM {Statement._meta.db_table} WHERE user_id = %s AND film_id IN ({{films}}) ORDER BY id"
+)
+
 Histories = defaultdict[int, list[Statement]]
+Standings = defaultdict[int, Standing]
 
 
-def standings_of(user: User, film_ids: Iterable[int]) -> defaultdict[int, Standing]:
+def standings_of(user: User, film_ids: Iterable[int]) -> Standings:
     standings = defaultdict[int, Standing](Standing)
-    for some in batches(list(film_ids)):
-        ratings = Rating.objects.filter(user=user, film__in=some)
-        for film_id, stars, when in ratings.values_list("film", "stars", "rated_at"):
-            standings[film_id] = Standing(stars, when)
-        marks = Mark.objects.filter(user=user, film__in=some)
-        for film_id, kind, when in marks.values_list("film", "kind", "marked_at"):
-            standings[film_id] = replace(standings[film_id], marks={**standings[film_id].marks, kind: when})
+    with connection.cursor() as cursor:
+        for some in batches(list(film_ids)):
+            cursor.execute(_STANDINGS.format(films=", ".join(map(str, some))), [user.pk, user.pk])
+            for film_id, kind, stars, stored_time in cursor.fetchall():
+                when, before = stored_time and stored_time.replace(tzinfo=UTC), standings[film_id]
+                if kind == Statement.Kind.RATED:
+                    standings[film_id] = replace(before, stars=stars, rated_at=when)
+                else:
+                    standings[film_id] = replace(before, marks={**before.marks, kind: when})
     return standings
 
 
@@ -33,7 +50,9 @@ def statements_of(user: User, film_ids: Iterable[int]) -> Histories:
     """Each film's stored statements, in the order in which they were made."""
     histories: Histories = defaultdict(list)
     for some in batches(list(film_ids)):
-        for statement in user.statements.filter(film__in=some).order_by("pk"):
+        for statement in Statement.objects.raw(
+            _STATEMENTS.format(films=", ".join(map(str, some))), [user.pk]
+        ):
             histories[statement.film_id].append(statement)
     return histories
 
@@ -49,32 +68,39 @@ def record_by_hand(
 ) -> Statement | None:
     """Record one statement made by hand. Returns it, or None if it says nothing new."""
     with changes.member_write(user):
-        film = Film.objects.get_current(film.pk)  # It may have been merged while we waited.
-        standing = standings_of(user, [film.pk])[film.pk]
+        film_id = films.current_id(film.pk)  # It may have been merged while we waited.
+        stored = standings_of(user, [film_id])
+        standing = stored[film_id]
         if is_removal and not standing.has(kind):
             return None
-        statement = Statement(user=user, film=film, kind=kind, stars=stars, is_removal=is_removal, **fields)
+        statement = Statement(
+            user=user, film_id=film_id, kind=kind, stars=stars, is_removal=is_removal, **fields
+        )
         if not is_removal and standing.has(kind) and stars in (None, standing.stars):
-            last = user.statements.filter(film=film, kind=kind).order_by("pk").last()
+            last = user.statements.filter(film=film_id, kind=kind).order_by("pk").last()
             if last is None or last.is_by_hand:
                 return None
             # They confirm what a file said. It keeps its date, and now outlives that import's undoing.
             statement.said_at = standing.rated_at if stars else standing.marks[kind]
-        record(user, [statement])
+        _record(user, [statement], stored)
         return statement
 
 
 def record(user: User, statements: Sequence[Statement]) -> None:
     """Add statements about one user's films, with one refresh for them all."""
     with changes.member_write(user):
-        film_ids = {statement.film_id for statement in statements}
-        histories = _histories(user, film_ids)
-        for statement in statements:
-            histories[statement.film_id].append(statement)
-        if user.is_member:  # A data set's raters have nothing to undo, so only their ratings are kept.
-            unsaved = [said for history in histories.values() for said in history if said.pk is None]
-            Statement.objects.bulk_create(unsaved, 1000)
-        _store(user, film_ids, histories)
+        _record(user, statements, standings_of(user, {statement.film_id for statement in statements}))
+
+
+def _record(user: User, statements: Sequence[Statement], stored: Standings) -> None:
+    film_ids = {statement.film_id for statement in statements}
+    histories = _histories(user, film_ids, stored)
+    for statement in statements:
+        histories[statement.film_id].append(statement)
+    if user.is_member:  # A data set's raters have nothing to undo, so only their ratings are kept.
+        unsaved = [said for history in histories.values() for said in history if said.pk is None]
+        Statement.objects.bulk_create(unsaved, 1000)
+    _store(user, film_ids, histories, stored)
 
 
 def withdraw(user: User, statements: QuerySet[Statement]) -> set[int]:
@@ -83,7 +109,7 @@ def withdraw(user: User, statements: QuerySet[Statement]) -> set[int]:
         own = statements.filter(user=user)
         film_ids = set(own.values_list("film", flat=True))
         own.delete()
-        _store(user, film_ids, statements_of(user, film_ids))
+        _store(user, film_ids, statements_of(user, film_ids), standings_of(user, film_ids))
         return film_ids
 
 
@@ -91,35 +117,37 @@ def move(user: User, *, source: Film, target: Film) -> None:
     """Join all that a member has said about one film to what they have said about another."""
     with changes.member_write(user):
         film_ids = {source.pk, target.pk}
-        histories = _histories(user, film_ids)
+        stored = standings_of(user, film_ids)
+        histories = _histories(user, film_ids, stored)
         combined = rulebook.combine(histories[source.pk], histories[target.pk])
         user.statements.filter(film__in=film_ids).delete()
         for statement in combined:
             statement.pk, statement.film_id = None, target.pk
         Statement.objects.bulk_create(combined, 1000)
-        _store(user, film_ids, defaultdict(list, {target.pk: combined}))
+        _store(user, film_ids, defaultdict(list, {target.pk: combined}), stored)
 
 
-def _histories(user: User, film_ids: Collection[int]) -> Histories:
+def _histories(user: User, film_ids: Collection[int], stored: Standings) -> Histories:
     """A rating or mark with no statement behind it, such as a rater's, speaks for itself."""
     histories = statements_of(user, film_ids)
-    unexplained = [film_id for film_id in film_ids if film_id not in histories]
-    for film_id, standing in standings_of(user, unexplained).items():
-        histories[film_id] = standing.as_statements(user=user, film_id=film_id)
+    for film_id in stored.keys() - histories.keys():
+        histories[film_id] = stored[film_id].as_statements(user=user, film_id=film_id)
     return histories
 
 
-def _store(user: User, film_ids: Collection[int], histories: Histories) -> None:
-    stored = standings_of(user, film_ids)
+def _store(user: User, film_ids: Collection[int], histories: Histories, stored: Standings) -> None:
     wanted = {film_id: rulebook.standing_from(histories[film_id]) for film_id in film_ids}
     changed = {film_id: standing for film_id, standing in wanted.items() if standing != stored[film_id]}
     if not changed:
         return
     changes.outdate_lists([user.pk])
     changes.request_rebuild(ratings=sum(stored[film].stars != new.stars for film, new in changed.items()))
-    for some in batches(list(changed)):
-        unrated = [film_id for film_id in some if not changed[film_id].stars]
-        Rating.objects.filter(user=user, film__in=unrated).delete()
+    remarked = {film_id: new for film_id, new in changed.items() if new.marks != stored[film_id].marks}
+    for some in batches(
+        [film_id for film_id, new in changed.items() if stored[film_id].stars and not new.stars]
+    ):
+        Rating.objects.filter(user=user, film__in=some).delete()
+    for some in batches([film_id for film_id in remarked if stored[film_id].marks]):
         Mark.objects.filter(user=user, film__in=some).delete()
     ratings = [
         Rating(user=user, film_id=film_id, stars=standing.stars, rated_at=standing.rated_at)
@@ -135,7 +163,7 @@ def _store(user: User, film_ids: Collection[int], histories: Histories) -> None:
     )
     marks = [
         Mark(user=user, film_id=film_id, kind=kind, marked_at=when)
-        for film_id, standing in changed.items()
+        for film_id, standing in remarked.items()
         for kind, when in standing.marks.items()
     ]
     Mark.objects.bulk_create(marks, 1000)

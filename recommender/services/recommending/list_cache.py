@@ -5,12 +5,14 @@ import time
 from collections import Counter
 from typing import Any
 
+from django.conf import settings
 from django.core.cache import caches
 
 from recommender.services.base import redis_guard
 from recommender.services.base.redis_guard import add_to
 
 LIFETIME_SECONDS = 24 * 3600
+KEPT_HERE_SECONDS = 300
 TALLY_EVERY_SECONDS = 2
 
 _tally: Counter[str] = Counter()
@@ -18,7 +20,10 @@ _tallied_at = 0.0
 
 
 def read(key: str, *, counted: bool = True) -> Any:
-    text = redis_guard.attempt(lambda: caches["lists"].get(key))
+    """What is under a key never changes, so a process keeps what it has just read from Redis."""
+    text = caches["default"].get(key)
+    if not text and (text := redis_guard.attempt(lambda: caches["lists"].get(key))) and settings.REDIS_URL:
+        caches["default"].set(key, text, KEPT_HERE_SECONDS)
     if counted:
         _tally["hits" if text else "misses"] += 1
     if time.monotonic() - _tallied_at > TALLY_EVERY_SECONDS:

@@ -17,9 +17,8 @@ from recommender.engine.lists.similar import similar_films
 from recommender.engine.ratings import Profile, in_range
 from recommender.models import Dataset, Film, User
 from recommender.services.base import changes
-from recommender.services.base.changes import Stamps
 from recommender.services.histories import marks
-from recommender.services.recommending import cards, list_cache, live_model, training_data
+from recommender.services.recommending import cards, list_cache, live_model
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.live_model import LiveModel
 from recommender.services.recommending.profiles import limits_of, profile_of
@@ -42,10 +41,9 @@ def top_list(
     algorithm: str | None = None,
     filters: Filters | None = None,
     offset: int = 0,
-    stamps: Stamps | None = None,
     counted: bool = True,
 ) -> TopList:
-    """The user's best films. `stamps` saves a query; `counted` is for the status page's cache hits."""
+    """The user's best films. `counted` is for the status page's cache hits."""
     algorithm = algorithm or user.algorithm
     length = max(n, USUAL_LENGTH - offset)
 
@@ -54,7 +52,7 @@ def top_list(
         return cards.recommendations_from(picks, user.dataset_id)
 
     asked = (algorithm, length, filters or None, offset)
-    served, results = cached_for(user, "top", asked, score, stamps=stamps, counted=counted)
+    served, results = cached_for(user, "top", asked, score, counted=counted)
     return {"model_version": served.version, "results": results[:n]}
 
 
@@ -64,13 +62,12 @@ def cached_for(
     asked: object,
     work_out: Callable[[LiveModel], Result],
     *,
-    stamps: Stamps | None = None,
     counted: bool = False,
 ) -> tuple[LiveModel, Result]:
     """A result that holds until the user, their limits, the build, the catalogue or the date changes."""
-    stamps = stamps or changes.stamps_for(user)
-    events = _events_of(user)
-    depends_on = (asked, limits_of(user), timezone.localdate(), events)
+    stamps = changes.stamps_for(user)
+    hour = None if user.is_member else timezone.now().hour  # A client's showings count for a week.
+    depends_on = (asked, limits_of(user), timezone.localdate(), hour)
     question = hashlib.sha256(repr(depends_on).encode()).hexdigest()[:32]
 
     def key(served: LiveModel) -> str:
@@ -81,14 +78,8 @@ def cached_for(
     if result is None:
         served = live_model.current(stamps)
         result = work_out(served)
-        if _events_of(user) == events:
-            list_cache.write(key(served), result)
+        list_cache.write(key(served), result)
     return served, result
-
-
-def _events_of(user: User) -> bytes:
-    """Events come by the thousand, so they get no stamps, and what they add up to is in the key instead."""
-    return b"" if user.is_member else training_data.of_user(user.pk).tobytes()
 
 
 def top_list_from(

@@ -13,10 +13,11 @@ from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from recommender.engine.catalogue import Catalogue
+from recommender.engine.catalogue import UNKNOWN, Catalogue
 from recommender.engine.catalogue_patches import patched
 from recommender.engine.lists.starters import starter_order
 from recommender.engine.model import FORMAT, Model
+from recommender.engine.names import Names
 from recommender.engine.ratings import Ratings
 from recommender.engine.recommender import Recommender
 from recommender.models import Dataset, Film, FilmSource, ModelBuild
@@ -125,6 +126,28 @@ class LiveModel:
         return np.unique(self.years // 10 * 10)[::-1].tolist()
 
     @cached_property
+    def languages(self) -> tuple[str, ...]:
+        return self._commonest_first(self.recommender.catalogue.languages)
+
+    @cached_property
+    def countries(self) -> tuple[str, ...]:
+        return self._commonest_first(self.recommender.catalogue.countries)
+
+    def _commonest_first(self, names: Names) -> tuple[str, ...]:
+        films = names.totals(self.recommender.catalogue.listed)
+        return tuple(sorted(films, key=films.__getitem__, reverse=True))
+
+    @cached_property
+    def knows_runtimes(self) -> bool:
+        catalogue = self.recommender.catalogue
+        return bool((catalogue.runtimes[catalogue.listed] != UNKNOWN).any())
+
+    @cached_property
+    def knows_ages(self) -> bool:
+        catalogue = self.recommender.catalogue
+        return bool((catalogue.ages[catalogue.listed] != UNKNOWN).any())
+
+    @cached_property
     def genres(self) -> list[str]:
         catalogue = self.recommender.catalogue
         return list(catalogue.genres.totals(catalogue.listed))
@@ -147,7 +170,7 @@ def current(stamps: Stamps | None = None, *, wait: bool = False, to_score: bool 
     key = stamps.build
     if to_score and served and served.seal and served.seal != build_store.fingerprint(served.build_key or ""):
         served = _served = None
-        key = changes.stamps_for(None).build  # The files may have gone with a build replaced just now.
+        key = changes.stored_stamps(None).build  # The files may have gone with a build replaced just now.
     if key and not (served and served.build_key == key) and not _fetch(key, wait):
         key = served.build_key if served else None
     films = copy.at(stamps.catalogue, wait=wait)

@@ -5,6 +5,7 @@ from django.utils import timezone
 from recommender.engine.lists.filters import Filters
 from recommender.engine.ratings import Profile
 from recommender.models import Film, Import, ImportRow, LibraryItem, Mark, Rating, Rest, TwinQuestion, User
+from recommender.services.base import reading
 from recommender.services.recommending.training_data import UNIX_SECONDS, with_events
 
 # In place of stars. Where a film has several rows, the highest says what it is to the member.
@@ -41,6 +42,10 @@ _ROW = np.dtype([("film", "i8"), ("stars", "f4"), ("time", "i8")])
 
 def profile_of(user: User) -> Profile:
     """What the engine needs to know about a user, straight from the database."""
+    return reading.once(("profile", user.pk), lambda: _stored_profile(user))
+
+
+def _stored_profile(user: User) -> Profile:
     rows = _rows_of(user)
     rows = rows[np.lexsort((-rows["stars"], rows["film"]))]
     highest = rows[np.diff(rows["film"], prepend=-1) > 0]
