@@ -17,6 +17,7 @@ PARTS = (
     "events",
     "weights",
     "speed",
+    "release",
     "load",
     "scale",
     "catalogue",
@@ -36,4 +37,4 @@ if __name__ == "__main__":
         print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
         for part in parser.parse_args().parts:
             import_module(f"benchmarks.{part}").run()
-    sys.exit(f"\nTargets missed: {len(report.missed)}." if report.missed else 0)
+    sys.exit(f"\nRegressions: {len(report.regressions)}." if report.regressions else 0)

@@ -1,6 +1,5 @@
 """A site with ML-32M's films and their details, beside one on ml-latest-small. The ratings are alike."""
 
-import shutil
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
@@ -34,7 +33,7 @@ print(*(slips.share_first(kind, {seed}) for kind in slips.KINDS))
 def run() -> None:
     with sites.running_site() as large, sites.running_site() as small:
         sites.load_latest_small(small)
-        _load_large(large)
+        sites.load_large_catalogue(large)
         server = large.serve()
         visits = [(site, site.python(_FAMOUS), sites.signed_in(site, 100)) for site in (small, large)]
         table(["While details are imported", "Requests", "Median", "Slowest"], _during_import(*visits[1]))
@@ -48,16 +47,6 @@ def run() -> None:
         )
         rows = (_slips(name, site) for name, site in [("ml-latest-small", small), ("ML-32M's films", large)])
         table(["First, with a letter", *slips.KINDS], rows)
-
-
-def _load_large(site: Any) -> None:
-    folder = shutil.copytree(movielens.FOLDER / "ml-32m-catalogue", site.folder / "ml-32m")
-    folder.chmod(0o755)
-    known = {line.partition(b",")[0] for line in (folder / "movies.csv").read_bytes().splitlines()}
-    ratings = (movielens.FOLDER / "ml-latest-small/ratings.csv").read_bytes().splitlines(keepends=True)
-    (folder / "ratings.csv").write_bytes(b"".join(row for row in ratings if row.split(b",")[1] in known))
-    site.run("import_movielens", folder)
-    site.run("rebuild")
 
 
 def _during_import(site: Any, film: str, headers: dict[str, str]) -> Rows:

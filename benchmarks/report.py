@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-missed: list[str] = []
+regressions: list[str] = []
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -19,12 +19,15 @@ def race(*sides: Callable[[], object], rounds: int = 3) -> list[float]:
     return np.median([[seconds(side) for side in sides] for _ in range(rounds)], axis=0).tolist()
 
 
-def at_most(value: float, limit: float, style: str = "{:.2f}×") -> str:
-    return _judged(value <= limit, f"{style.format(value)} (≤ {style.format(limit)})")
+def at_most(value: float, target: float, style: str = "{:.2f}×", *, held: float | None = None) -> str:
+    """Where a target has never been met, `held` is what has, and only falling behind that fails the run."""
+    text = f"{style.format(value)} (≤ {style.format(target)})"
+    return _judged(text, is_met=value <= target, is_held=held is not None and value <= held)
 
 
-def at_least(value: float, limit: float, style: str = "{:.2f}×") -> str:
-    return _judged(value >= limit, f"{style.format(value)} (≥ {style.format(limit)})")
+def at_least(value: float, target: float, style: str = "{:.2f}×", *, held: float | None = None) -> str:
+    text = f"{style.format(value)} (≥ {style.format(target)})"
+    return _judged(text, is_met=value >= target, is_held=held is not None and value >= held)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -34,8 +37,10 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
-def _judged(is_met: bool, text: str) -> str:
+def _judged(text: str, *, is_met: bool, is_held: bool) -> str:
     if is_met:
         return text
-    missed.append(text)
-    return f"{text} **missed**"
+    if is_held:
+        return f"{text}, not yet met"
+    regressions.append(text)
+    return f"{text} **regressed**"

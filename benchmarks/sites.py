@@ -1,6 +1,8 @@
 """Real sites to measure, and the means to watch them."""
 
 import re
+import shutil
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -12,7 +14,7 @@ import numpy as np
 import psutil
 
 from benchmarks import movielens
-from devtools.processes import Process
+from devtools.processes import CHECKOUT, Process
 from devtools.servers import Postgres, Redis
 from tests.support.site import Site
 
@@ -31,10 +33,11 @@ print(browser.cookies["sessionid"].value)
 
 
 @contextmanager
-def running_site(*, embedded: bool = False) -> Iterator[Any]:
+def running_site(*, embedded: bool = False, checkout: Path = CHECKOUT) -> Iterator[Any]:
     """Migrated, and not yet serving."""
     with tempfile.TemporaryDirectory() as folder, Postgres() as postgres, Redis() as redis:
         site = Site(Path(folder), *([] if embedded else [postgres, redis]), RECSITE_API_RATE="100000/s")
+        site.program = [sys.executable, checkout / "manage.py"]
         try:
             site.run("migrate")
             yield site
@@ -44,6 +47,17 @@ def running_site(*, embedded: bool = False) -> Iterator[Any]:
 
 def load_latest_small(site: Any) -> None:
     site.run("import_movielens", movielens.FOLDER / "ml-latest-small")
+    site.run("rebuild")
+
+
+def load_large_catalogue(site: Any) -> None:
+    """ML-32M's films, with ml-latest-small's ratings."""
+    folder = shutil.copytree(movielens.FOLDER / "ml-32m-catalogue", site.folder / "ml-32m")
+    folder.chmod(0o755)
+    known = {line.partition(b",")[0] for line in (folder / "movies.csv").read_bytes().splitlines()}
+    ratings = (movielens.FOLDER / "ml-latest-small/ratings.csv").read_bytes().splitlines(keepends=True)
+    (folder / "ratings.csv").write_bytes(b"".join(row for row in ratings if row.split(b",")[1] in known))
+    site.run("import_movielens", folder)
     site.run("rebuild")
 
 

@@ -22,6 +22,11 @@ SETTING_PREFIXES = (
     "REDIS_URL",
     "SECRET_KEY",
 )
+# A test that starts no stand-in for an outside service finds a closed port on this machine.
+NO_OUTSIDE = {
+    f"RECSITE_{service}_URL": "http://127.0.0.1:1"
+    for service in ("MOVIELENS", "WIKIDATA_SPARQL", "WIKIDATA_API", "WIKIPEDIA_API", "LETTERBOXD")
+}
 
 
 def clean_environment() -> dict[str, str]:

@@ -144,7 +144,7 @@ class MendFilm(APIView):
         and the caller's rating and marks have moved to it.
         """
         film = film_for(request, movie_id)
-        given = {"title": film.title, "year": film.year, "genre_names": film.genres}
+        given: dict[str, Any] = {"title": film.title, "year": film.year, "genre_names": film.genres}
         given |= checked(MendedFilmSerializer, request.data)
         return Response(cards.card_of(mending.mend_film(member(request), film, **given)))
 

@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPException, HTTPMessage
 
-from devtools.processes import CHECKOUT, Process, clean_environment, free_port, wait_until
+from devtools.processes import CHECKOUT, NO_OUTSIDE, Process, clean_environment, free_port, wait_until
 from devtools.servers import EMPTY_TEMPLATE
 
 PASSWORD = "a long test password"
@@ -103,7 +103,7 @@ class Site:
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.processes = []
-        self.env = clean_environment() | {"RECSITE_DATA_DIR": str(folder / "data")}
+        self.env = clean_environment() | NO_OUTSIDE | {"RECSITE_DATA_DIR": str(folder / "data")}
         if postgres:
             self.env["DATABASE_URL"] = postgres.create_database(template=self.template)
             self.env["REDIS_URL"] = redis.url()

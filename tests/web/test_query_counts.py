@@ -1,3 +1,4 @@
+import pytest
 from django.core.cache import caches
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -58,6 +59,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
             address = path.format(n=n, q=q, member_import=member_import.pk, film=films["Romance O"].pk)
             signed_in.get(address)
             caches["lists"].clear()
+            caches["default"].clear()
             with CaptureQueriesContext(connection) as queries:
                 assert signed_in.get(address).status_code == 200
             counts[path] = len(queries)
@@ -65,3 +67,30 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
 
     few, many = counts_with(2, 10, "horror b"), counts_with(8, 20, "horror")
     assert {path: count for path, count in many.items() if count > few[path]} == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "when_cached", "after_a_rating"),
+    [("/api/v1/me/recommendations/", 1, 3), ("/for-you/", 8, 11)],
+)
+def test_a_list_takes_few_queries(signed_in, ada, films, path, when_cached, after_a_rating):
+    headers = {"Authorization": f"Token {tokens.create_token(ada)}"} if "api" in path else {}
+
+    def queries_for_a_visit():
+        with CaptureQueriesContext(connection) as queries:
+            assert signed_in.get(path, headers=headers).status_code == 200
+        return len(queries)
+
+    ratings.rate(ada, films["Horror A"], 5)
+    queries_for_a_visit()
+    ratings.rate(ada, films["Horror B"], 5)
+    assert queries_for_a_visit() <= after_a_rating
+    assert queries_for_a_visit() <= when_cached
+
+
+def test_a_rating_takes_few_queries(client, ada, films):
+    headers = {"Authorization": f"Token {tokens.create_token(ada)}"}
+    path = f"/api/v1/me/ratings/{films['Horror A'].pk}/"
+    with CaptureQueriesContext(connection) as queries:
+        assert client.put(path, {"rating": 4}, "application/json", headers=headers).status_code < 300
+    assert len([query for query in queries if "SAVEPOINT" not in query["sql"]]) <= 10

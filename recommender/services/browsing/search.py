@@ -120,7 +120,7 @@ def _scored(text: str, kinds: Sequence[Kind]) -> list[np.ndarray]:
     """Films' ids, their scores as typed and as guessed (0 for no fit), and whether they are listed."""
     stamps = changes.stamps_for(None)
     index = current(stamps)
-    recommender = live_model.current(stamps, to_score=False).recommender
+    recommender = live_model.current(stamps).recommender
     catalogue, counts = recommender.catalogue, recommender.rating_counts
     most_ratings = counts.max(initial=RATINGS_OF_A_FAMOUS_FILM)
     columns = []

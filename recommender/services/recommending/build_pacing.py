@@ -8,7 +8,7 @@ from django.utils import timezone
 from recommender.engine.model import FORMAT
 from recommender.models import Change, ModelBuild
 from recommender.services.base import notices
-from recommender.services.base.clock import has_passed
+from recommender.services.base.clock import back_off, has_passed
 
 # Each wait is a multiple of the time that the last build took, between these bounds.
 QUIET_MULTIPLE, SHORTEST_QUIET, LONGEST_QUIET = 20, timedelta(seconds=10), timedelta(seconds=25)
@@ -59,8 +59,7 @@ def _is_backing_off(current: ModelBuild | None) -> bool:
     # Withdrawing a damaged build itself asks for another.
     if last.failure_kind != ModelBuild.FailureKind.DAMAGED and asked_since.exists():
         return False
-    doublings = min(count - 1, 10)
-    return not has_passed(min(FIRST_RETRY * 2**doublings, LONGEST_RETRY), since=last.finished_at)
+    return not has_passed(back_off(count, first=FIRST_RETRY, longest=LONGEST_RETRY), since=last.finished_at)
 
 
 def record(builds: QuerySet[ModelBuild], error: Exception) -> None:

@@ -7,7 +7,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,6 @@ from recommender.models import BuildChunk, ModelBuild
 CHUNK_BYTES = 4 << 20
 # Disk space that builds leave alone, so that members can go on rating.
 RESERVED_BYTES = 16_000_000
-SEAL = "seal"
 
 
 class DamagedBuild(Exception):
@@ -38,9 +37,9 @@ def store(build: ModelBuild, arrays: Mapping[str, np.ndarray]) -> None:
                 file.write(content.getbuffer())
                 file.flush()
                 os.fsync(file.fileno())
-    paths = sorted(folder.glob("*.npy"))
+    paths = sorted(_folder(build.key).glob("*.npy"))
     build.size = sum(path.stat().st_size for path in paths)
-    build.checksum = _folder_checksum(folder)
+    build.checksum = _folder_checksum(_folder(build.key))
     if not settings.EMBEDDED:
         for path in paths:
             _store_chunks(build, path)
@@ -58,36 +57,28 @@ def spare_bytes() -> int:
 
 
 def is_unpacked(key: str) -> bool:
-    """Whether this host has the build's files, untouched since their checksums were verified."""
-    try:
-        return (_folder(key) / SEAL).read_bytes() == fingerprint(key)
-    except OSError:
-        return False
+    """Whether this host has all of the build's files, as they were written. It reads them through."""
+    return ModelBuild.objects.filter(key=key, checksum=_folder_checksum(_folder(key))).exists()
 
 
 def unpack(key: str) -> None:
-    """Make a build ready on this host: verify the files that it has, or else copy it from the database."""
+    """Make a build ready on this host, by copying it from the database if need be."""
     with _host_lock():
         if is_unpacked(key):
             return
         build = ModelBuild.objects.get(key=key)
-        if _folder_checksum(_folder(key)) == build.checksum:  # Only their dates changed, as in a copy.
-            _seal(_folder(key))
-        elif build.chunks.exists():
-            _copy_from_database(build)
-        else:
+        if not build.chunks.exists():
             raise DamagedBuild("Its files are missing, or have been altered.")
+        _copy_from_database(build)
 
 
 def read_array(build: ModelBuild, name: str) -> np.ndarray:
     """One small array, without fetching the whole build."""
-    path = _folder(build.key) / f"{name}.npy"
-    if is_unpacked(build.key) and path.exists():
-        return np.load(path)
-    pieces = [_verified(chunk) for chunk in build.chunks.filter(name=name).order_by("pk")]
-    if not pieces:
+    if pieces := [_verified(chunk) for chunk in build.chunks.filter(name=name).order_by("pk")]:
+        return np.load(io.BytesIO(b"".join(pieces)))
+    if not is_unpacked(build.key):
         raise DamagedBuild(f"The stored pieces of {name} are missing.")
-    return np.load(io.BytesIO(b"".join(pieces)))
+    return np.load(_folder(build.key) / f"{name}.npy")
 
 
 def outdated_folders() -> list[Path]:
@@ -104,27 +95,16 @@ def drop_outdated() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_unpacked(key: str) -> tuple[dict[int | None, Model], bytes]:
-    """The models by private set, with the members' under None, and their files' seal.
+def open_unpacked(key: str) -> dict[int | None, Model]:
+    """The models by private set, with the members' under None.
 
     The files are mapped into memory, where every process on the host shares one copy.
     """
-    seal = fingerprint(key)
     arrays: dict[int | None, dict[str, np.ndarray]] = defaultdict(dict)
     for path in _folder(key).glob("*.npy"):
         number, _, name = path.stem.rpartition("@")
         arrays[int(number) if number else None][name] = np.asarray(np.load(path, mmap_mode="r"))
-    return {owner: Model.from_arrays(own) for owner, own in arrays.items()}, seal
-
-
-def fingerprint(key: str) -> bytes:
-    """The size and date of each of the build's files on this host."""
-    try:
-        with os.scandir(_folder(key)) as files:
-            stats = sorted((file.name, file.stat()) for file in files if file.name != SEAL)
-    except OSError:
-        return b""
-    return "".join(f"{name} {stat.st_size} {stat.st_mtime_ns}\n" for name, stat in stats).encode()
+    return {owner: Model.from_arrays(own) for owner, own in arrays.items()}
 
 
 def _folder(key: str) -> Path:
@@ -137,18 +117,20 @@ def _host_lock() -> FileLock:
 
 @contextmanager
 def _new_folder(key: str, size: int) -> Iterator[Path]:
-    """An empty folder with room for `size` bytes. It is sealed afterwards, or removed if writing fails."""
-    folder = _folder(key)
-    shutil.rmtree(folder, ignore_errors=True)
+    """An empty folder with room for `size` bytes. It becomes the build's, read-only, once it is written."""
+    draft = _folder("draft")
+    for folder in (draft, _folder(key)):
+        shutil.rmtree(folder, ignore_errors=True)
     if (lacking := size - spare_bytes()) > 0:
         raise OSError(errno.ENOSPC, f"No space for a build: it needs {lacking / 1e6:,.1f} MB more")
     try:
-        folder.mkdir(mode=0o700, parents=True)
-        yield folder
-        _seal(folder)
-    except Exception:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
+        draft.mkdir(mode=0o700, parents=True)
+        yield draft
+        for path in draft.iterdir():
+            path.chmod(0o400)
+        draft.rename(_folder(key))
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _store_chunks(build: ModelBuild, path: Path) -> None:
@@ -171,13 +153,9 @@ def _copy_from_database(build: ModelBuild) -> None:
 def _folder_checksum(folder: Path) -> str:
     lines = []
     for path in sorted(folder.glob("*.npy")):
-        with path.open("rb") as file:
+        with suppress(FileNotFoundError), path.open("rb") as file:
             lines.append(f"{path.name} {hashlib.file_digest(file, 'sha256').hexdigest()}\n")
     return _checksum("".join(lines).encode())
-
-
-def _seal(folder: Path) -> None:
-    (folder / SEAL).write_bytes(fingerprint(folder.name))
 
 
 def _verified(chunk: BuildChunk) -> bytes | memoryview:

@@ -70,15 +70,12 @@ def cached_for(
     depends_on = (asked, limits_of(user), timezone.localdate(), hour)
     question = hashlib.sha256(repr(depends_on).encode()).hexdigest()[:32]
 
-    def key(served: LiveModel) -> str:
-        return f"{name}:{user.pk}:{stamps.user}:{served.build_key}:{served.catalogue_key}:{question}"
-
-    served = live_model.current(stamps, to_score=False)
-    result = list_cache.read(key(served), counted=counted)
+    served = live_model.current(stamps)
+    key = f"{name}:{user.pk}:{stamps.user}:{served.build_key}:{served.catalogue_key}:{question}"
+    result = list_cache.read(key, counted=counted)
     if result is None:
-        served = live_model.current(stamps)
         result = work_out(served)
-        list_cache.write(key(served), result)
+        list_cache.write(key, result)
     return served, result
 
 

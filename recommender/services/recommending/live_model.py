@@ -71,7 +71,7 @@ def copy_of_set(dataset_id: int) -> Copy[Catalogue]:
 
 @dataclass(frozen=True)
 class LiveModel:
-    """`version` is the build's number, or None before the first build. `seal` describes its files."""
+    """`version` is the build's number, or None before the first build."""
 
     recommender: Recommender
     models: dict[int | None, Model]
@@ -80,7 +80,6 @@ class LiveModel:
     catalogue_key: str | None
     dataset_kinds: frozenset[str]
     added_ids: frozenset[int]
-    seal: bytes
     _by_set: dict[int, Recommender] = field(default_factory=dict)
 
     def within(self, dataset_id: int | None) -> Recommender:
@@ -158,26 +157,20 @@ _switching = threading.Lock()
 _unpacking = threading.Lock()
 
 
-def current(stamps: Stamps | None = None, *, wait: bool = False, to_score: bool = True) -> LiveModel:
+def current(stamps: Stamps | None = None, *, wait: bool = False) -> LiveModel:
     """The model to serve. Unless `wait`, the last one serves while a new build is fetched, or while
     a large change to the catalogue is read.
-
-    If it is `to_score`, its mapped files are first checked for damage.
     """
     global _served
     stamps = stamps or changes.stamps_for(None)
-    served = _served
-    key = stamps.build
-    if to_score and served and served.seal and served.seal != build_store.fingerprint(served.build_key or ""):
-        served = _served = None
-        key = changes.stored_stamps(None).build  # The files may have gone with a build replaced just now.
-    if key and not (served and served.build_key == key) and not _fetch(key, wait):
-        key = served.build_key if served else None
     films = copy.at(stamps.catalogue, wait=wait)
+    served, key = _served, stamps.build
     if served and (served.build_key, served.catalogue_key) == (key, films.key):
         return served
     with _switching:
         served = _served
+        if key and not (served and served.build_key == key) and not _fetch(key, wait):
+            key = served.build_key if served else None
         if not served or (served.build_key, served.catalogue_key) != (key, films.key):
             served = _served = _assemble(key, films, served)
         return served
@@ -223,12 +216,13 @@ def forget() -> None:
 
 def _fetch(key: str, wait: bool) -> bool:
     """Whether the build is ready to be opened."""
-    if not build_store.is_unpacked(key):
-        if wait:
-            _unpack(key)
-        elif _unpacking.acquire(blocking=False):
-            threading.Thread(target=_unpack_in_background, args=[key], daemon=True).start()
-    return build_store.is_unpacked(key)
+    if build_store.is_unpacked(key):
+        return True
+    if wait:
+        _unpack(key)
+    elif _unpacking.acquire(blocking=False):
+        threading.Thread(target=_unpack_in_background, args=[key], daemon=True).start()
+    return wait and build_store.is_unpacked(key)
 
 
 def _unpack(key: str) -> None:
@@ -252,17 +246,16 @@ def _unpack_in_background(key: str) -> None:
 
 def _assemble(key: str | None, films: copies.Snapshot[LiveCatalogue], last: LiveModel | None) -> LiveModel:
     catalogue, dataset_kinds, added_ids = films.value
-    models, version, seal = _open_build(key, last)
+    models, version = _open_build(key, last)
     return LiveModel(
-        Recommender(models[None], catalogue), models, version, key, films.key, dataset_kinds, added_ids, seal
+        Recommender(models[None], catalogue), models, version, key, films.key, dataset_kinds, added_ids
     )
 
 
-def _open_build(key: str | None, last: LiveModel | None) -> tuple[dict[int | None, Model], int | None, bytes]:
+def _open_build(key: str | None, last: LiveModel | None) -> tuple[dict[int | None, Model], int | None]:
     if last and last.version and last.build_key == key:
-        return last.models, last.version, last.seal
+        return last.models, last.version
     if key and (build := ModelBuild.objects.filter(key=key, format=FORMAT).first()):
-        models, seal = build_store.open_unpacked(key)
-        return models, build.pk, seal
+        return build_store.open_unpacked(key), build.pk
     nothing = np.empty(0, np.int64)
-    return {None: Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([])))}, None, b""
+    return {None: Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([])))}, None
