@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.management import call_command
 from recommender.formats.sample import read_sample
 from recommender.services.recommending import builds, lists
-from recommender.services.operations import changes
-from recommender.services.catalogue import datasets
+from recommender.services.base import changes
+from recommender.services import datasets
 from recommender.services.histories import ratings
 
 call_command("migrate", verbosity=0)

@@ -8,8 +8,7 @@ def test_the_worker_is_killed_in_mid_import(deployment, tmp_path):
         with deployment.connect() as blocker, blocker.transaction():  # Holds both imports half-way.
             blocker.execute("LOCK recommender_filmsource, recommender_importrow_candidates IN EXCLUSIVE MODE")
             deployment.python(
-                "from recommender.services.catalogue import datasets;"
-                "from recommender.services.histories import imports;"
+                "from recommender.services import datasets, imports;"
                 f"datasets.receive_upload('three-films.zip', [open({archive!r}, 'rb').read()]);"
                 "rows = b'Title,Rating\\nFargo,4.5\\nSabrina,4';"  # There are two Sabrinas to choose from.
                 "imports.start(User.objects.create(username='di'), rows, 'mine.csv')"

@@ -103,9 +103,10 @@ def test_the_newest_build_is_corrupted_everywhere(deployment):
     with traffic_on(deployment) as traffic:
         deployment.sql(f"UPDATE recommender_buildchunk SET data = 'junk' WHERE build_id = {build}")
         for path in (deployment.folder / "data/builds" / key).glob("*.data.npy"):
-            with path.open("r+b") as file:  # In place, under the processes that have it mapped.
-                file.seek(200)
-                file.write(b"\xff" * (path.stat().st_size - 200))
+            assert not path.stat().st_mode & 0o222  # So it cannot change under those that have it mapped.
+            path.unlink()
+            path.write_bytes(b"junk")
+        deployment.serve("--workers", 1, port=free_port()).stop()
         traffic.let_pass(30)
     assert deployment.sql(f"SELECT state FROM recommender_modelbuild WHERE key = '{key}'") == [("failed",)]
 

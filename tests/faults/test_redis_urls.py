@@ -62,7 +62,7 @@ def test_every_client_reaches_the_named_database(tmp_path, postgres, server, url
     url = url.format(server=server, password=ODD_PASSWORD)
     with Site(tmp_path, postgres, server, REDIS_URL=url) as site, server.connect(3) as client:
         client.flushall()
-        send = "from recommender.services.operations import background; background.send('no_such_task')"
+        send = "from recommender.services.base import background; background.send('no_such_task')"
         assert json.loads(site.python(f"{TRY_EACH_CLIENT}\n{send}")) == {}
         assert client.exists("recsite:1:key", "recsite:1:count", "lists") == 3
         worker = site.worker("--concurrency=1")

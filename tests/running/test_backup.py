@@ -16,9 +16,9 @@ FIRST_RELEASED = Path(__file__).parent / "backups/0.1.0.zip"
 
 FILL = f"""
 from recommender.formats.records import FilmRecord
-from recommender.services.catalogue import clients
-from recommender.services.accounts import feeds, groups, tokens
-from recommender.services.histories import imports, marks
+from recommender.services import clients, groups, imports
+from recommender.services.accounts import feeds, tokens
+from recommender.services.histories import marks
 ada = User.objects.create_superuser("ada", password={PASSWORD!r})
 names = {{"1": "Amélie", "2": "Emma", "3": "Emma", "4": "Back\\\\slash"}}
 films = [FilmRecord(n, title, 1996, ("Other",), ("Drama", "War")) for n, title in names.items()]
@@ -117,7 +117,7 @@ def test_the_upgrade_takes_back_what_had_leaked_or_been_overwritten(request, kin
     site.run("restore", backup if kind == "site" else without_huge_audience(backup, site.folder))
     printed = site.python("""
 from recommender.services.catalogue import claims
-from recommender.services.histories import imports
+from recommender.services import imports
 imports.run_pending()
 for _ in range(2):
     for film in Film.objects.order_by("title"):
@@ -155,7 +155,7 @@ def test_a_released_sites_imports_can_be_undone_truly(empty_site):
     """Bo imported two overlapping files, rejected a match, removed a rating and rated by hand."""
     empty_site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
     printed = empty_site.python("""
-from recommender.services.histories import imports
+from recommender.services import imports
 bo = User.objects.get(username="bo")
 imports.run_pending()
 for member_import in [None, *bo.imports.order_by("pk")]:

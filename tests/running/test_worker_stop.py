@@ -10,7 +10,7 @@ def test_a_worker_that_is_told_to_stop_does_not_use_up_a_downloads_tries(product
         site.env |= mirror.settings
         site.run("migrate")
         worker = site.worker()
-        site.python("from recommender.services.catalogue import recommended as r; r.accept([r.RATINGS])")
+        site.python("from recommender.services.operations import first_run as r; r.accept([r.RATINGS])")
         site.wait_until(lambda: mirror.asked, "the download to begin")
         assert site.python(TRIES) == "1"
         worker.popen.terminate()

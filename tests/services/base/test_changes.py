@@ -25,7 +25,7 @@ def films_served():
 def test_a_step_refuses_to_run_once_its_turn_is_over(step):
     with changes.account_write(), changes.catalogue_write():
         step()
-    with pytest.raises(RuntimeError, match="must run in a turn"):
+    with pytest.raises(RuntimeError, match="must run in a transaction"):
         step()
 
 

@@ -230,7 +230,7 @@ def test_only_a_film_that_a_row_could_mean_reopens_it(ada, films):
     edit_film(films["Horror A"], poster_url="https://example.org/a.jpg")
     assert not imports.has_work()
     add_films(("Ferry", 2025))
-    imports.arrivals.reopen_rows(imports.queue.Turns())
+    imports.queue.reopen_rows(imports.queue.Turns())
     assert ([row.title for row in ImportRow.objects.filter(is_due=True)], Arrival.objects.count()) == (
         ["Ferry"],
         0,

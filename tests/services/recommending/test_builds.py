@@ -165,8 +165,13 @@ def test_a_damaged_build_is_withdrawn_and_replaced(production, ada, films, other
     assert builds.rebuild_if_due().pk > bad.pk
 
 
+def spoil(path):
+    path.unlink()
+    path.write_bytes(b"rot")
+
+
 def test_damaged_files_are_fetched_again(production, ada, films, settings):
-    (settings.DATA_DIR / "builds" / builds.published().key / "raters_spread.npy").write_bytes(b"rot")
+    spoil(settings.DATA_DIR / "builds" / builds.published().key / "raters_spread.npy")
     live_model.warm_up()
     assert lists.top_list(ada)["model_version"] == builds.published().pk
 
@@ -269,7 +274,7 @@ def test_an_embedded_build_is_written_once_and_survives_a_copy(ada, films, setti
 
 def test_an_embedded_site_replaces_damaged_files_with_a_new_build(ada, films, settings):
     good, bad = builds.published(), builds.rebuild()
-    (settings.DATA_DIR / "builds" / bad.key / "raters_spread.npy").write_bytes(b"rot")
+    spoil(settings.DATA_DIR / "builds" / bad.key / "raters_spread.npy")
     live_model.warm_up()
     assert lists.top_list(ada)["model_version"] == good.pk
     assert ModelBuild.objects.get(pk=bad.pk).failure_kind == "damaged"

@@ -10,7 +10,6 @@ from recommender.services.errors import Refusal
 from recommender.services.operations import status
 from recommender.services.wikidata import updates
 from recommender.sources.wikidata import SUCCESSORS
-from recsite import settings as defaults
 from tests.support.catalogue_updates import MATRIX, RECENT, TODAY, age_everything, titles, update
 from tests.support.wikimedia import Wikimedia
 
@@ -45,8 +44,10 @@ def errors(caplog):
     return [record.getMessage() for record in caplog.records if record.levelname == "ERROR"]
 
 
-def test_the_default_service_has_a_successor():
-    assert SUCCESSORS[defaults.WIKIDATA_SPARQL_URL] == "https://query-next.wikidata.org/sparql"
+def test_the_default_service_has_a_successor(site):
+    del site.env["RECSITE_WIKIDATA_SPARQL_URL"]
+    default = site.python("print(settings.WIKIDATA_SPARQL_URL)")
+    assert SUCCESSORS[default] == "https://query-next.wikidata.org/sparql"
 
 
 def test_a_working_service_is_kept(following, successor):

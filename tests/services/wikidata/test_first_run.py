@@ -48,7 +48,7 @@ def test_every_year_is_listed_only_if_no_set_is_on_its_way(db):
     datasets.request_download("ml-32m", max_ratings=10)
     planning.plan(WikidataState.current())
     assert not WikidataJob.objects.filter(kind=jobs.Kind.BEST_KNOWN).exists()
-    datasets.stop_uploads()
+    datasets.stop_uploads(datasets.waiting_uploads())
     assert planning.is_due(WikidataState.current())
     planning.plan(WikidataState.current())
     assert WikidataJob.objects.filter(kind=jobs.Kind.BEST_KNOWN).count() == 10
