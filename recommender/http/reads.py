@@ -18,7 +18,7 @@ def sparing_the_database(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         database = connections[DEFAULT_DB_ALIAS]
         if time.monotonic() - vars(database).get("used_at", 0) < TRUSTED_FOR_SECONDS:
-            database.health_check_done = True  # It answered a moment ago.
+            vars(database)["health_check_done"] = True  # It answered a moment ago.
         with only_reading() if request.method in ("GET", "HEAD") else nullcontext():
             response = get_response(request)
         vars(database)["used_at"] = time.monotonic()

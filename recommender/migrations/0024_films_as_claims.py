@@ -47,7 +47,7 @@ def films_as_claims(apps: Any, schema_editor: Any) -> None:
     members_films = set(
         apps.get_model("recommender", "Statement").objects.values_list("film", flat=True).distinct()
     )
-    overwritten_sets = set()
+    overwritten_sets: set[int] = set()
     for start in range(0, len(film_ids), FILMS_AT_ONCE):
         some = film_ids[start : start + FILMS_AT_ONCE]
         claims, items = defaultdict(list), defaultdict(list)
@@ -95,7 +95,8 @@ class Upgrade:
         self.was_a_private_sets = is_shared and bool(self.private_items) and items[0] in self.private_items
 
     def mend_claims(self, sample: Any) -> None:
-        edits, earlier = {}, defaultdict(int)
+        edits: dict[str, Any] = {}
+        earlier: dict[Any, int] = defaultdict(int)
         for claim in self.claims:
             claim.merges = earlier[claim.source]  # Of a source's several claims, the oldest was shown.
             earlier[claim.source] += 1

@@ -50,14 +50,16 @@ def repaired(history: Any, stars: Any, rated_at: Any, marks: Any) -> Any:
 def repair_histories(apps: Any, schema_editor: Any) -> None:
     Statement = apps.get_model("recommender", "Statement")
     for user in apps.get_model("recommender", "User").objects.filter(dataset=None):
-        histories, marks = defaultdict(list), defaultdict(dict)
+        histories = defaultdict(list)
+        marks: dict[int, Any] = defaultdict(dict)
         for row in Statement.objects.filter(user=user).order_by("pk").values("pk", "film_id", *FIELDS):
             histories[row.pop("film_id")].append(said(**row))
         ratings = {film: rest for film, *rest in user.ratings.values_list("film", "stars", "rated_at")}
         for film, kind, marked_at in user.marks.values_list("film", "kind", "marked_at"):
             marks[film][kind] = marked_at
         for film, history in histories.items():
-            right = repaired(history, *ratings.get(film, (None, None)), marks[film])
+            stars, rated_at = ratings.get(film, (None, None))
+            right = repaired(history, stars, rated_at, marks[film])
             if right is not history:
                 Statement.objects.filter(user=user, film=film).delete()
                 values = ({name: getattr(statement, name) for name in FIELDS} for statement in right)

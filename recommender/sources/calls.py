@@ -36,7 +36,7 @@ class Service:
         headers: Mapping[str, str],
         *,
         query: Mapping[str, object] | None = None,
-        body: Mapping[str, object] | None = None,
+        body: Any = None,
         is_long: bool = False,
     ) -> Reply:
         """Call a JSON API. A web page comes from a proxy, so its 401 or 404 is not the service's verdict."""
@@ -51,7 +51,7 @@ class Service:
         method: str,
         url: str,
         headers: Mapping[str, str],
-        body: Mapping[str, object] | None = None,
+        body: Any = None,
         *,
         is_long: bool = False,
     ) -> Reply:

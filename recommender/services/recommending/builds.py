@@ -222,5 +222,5 @@ def update_pool() -> None:
     for film_ids in batches([film_id for film_id, count in waiting.items() if count >= CROWD], FILMS_A_TURN):
         with turns.take(), changes.rater_write():  # No film or member goes meanwhile.
             PooledRating.objects.filter(film__in=film_ids).delete()
-            rows = live.filter(film__in=film_ids).values("user_id", "film_id", "stars", "rated_at")
-            PooledRating.objects.bulk_create((PooledRating(**row) for row in rows), 2000)
+            ratings = live.filter(film__in=film_ids).values("user_id", "film_id", "stars", "rated_at")
+            PooledRating.objects.bulk_create((PooledRating(**row) for row in ratings), 2000)

@@ -46,7 +46,7 @@ def errors(caplog):
 
 def test_the_default_service_has_a_successor(site):
     del site.env["RECSITE_WIKIDATA_SPARQL_URL"]
-    default = site.python("print(settings.WIKIDATA_SPARQL_URL)")
+    default = site.python("from django.conf import settings; print(settings.WIKIDATA_SPARQL_URL)")
     assert SUCCESSORS[default] == "https://query-next.wikidata.org/sparql"
 
 
