@@ -1,10 +1,8 @@
 """Accuracy on the reference splits, beside the peers'."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from benchmarks import movielens, peers, trials
 from benchmarks.report import at_least, at_most, table
@@ -12,11 +10,10 @@ from recommender.engine.evaluation.experiment import Experiment, evaluate
 from recommender.engine.methods import SERVED
 
 SETS = list(movielens.FILES)
-CHART = Path("docs/images/accuracy.svg")
 MEASURES = {"ndcg": ("nDCG@10", "{:.3f}"), "rmse": ("RMSE", "{:.3f}"), "disliked": ("Disliked", "{:.1%}")}
 # For each set in turn, as far as they go.
 TARGETS = {
-    ("best-match", "ndcg"): (0.409, 0.320, 0.386),
+    ("best-match", "ndcg"): (0.417, 0.325, 0.392),
     ("best-match", "rmse"): (0.883, 0.820, 0.833),
     ("best-match", "disliked"): (0.052, 0.035, 0.03),
     ("user-knn", "ndcg"): (0.36,),
@@ -32,7 +29,6 @@ def run() -> None:
     for measure, (heading, _) in MEASURES.items():
         methods = [method for method, figures in results[0].items() if measure in figures]
         table([heading, *SETS], ([method, *_cells(results, method, measure)] for method in methods))
-    _draw(results[0])
     table(["Trial of best-match", "Result"], _trials(results))
 
 
@@ -52,7 +48,7 @@ def _measure(name: str) -> dict[str, Figures]:
 
 def _ours(splits: list[Experiment], algorithm: str) -> Figures:
     folds = [evaluate(split, algorithm).figures for split in splits]
-    return {name: float(np.mean([fold[name] for fold in folds])) for name in (*MEASURES, "fit_seconds")}
+    return {name: float(np.mean([fold[name] for fold in folds])) for name in MEASURES}
 
 
 def _cells(results: list[dict[str, Figures]], method: str, measure: str) -> Iterator[str]:
@@ -71,29 +67,5 @@ def _trials(results: list[dict[str, Figures]]) -> Iterator[list[str]]:
     gains = trials.newcomer_gains(movielens.whole("ml-1m")[0], tuple(floors), seed=0)
     for (revealed, floor), gain in zip(floors.items(), gains, strict=True):
         yield [f"Newcomers on ml-1m, {revealed} revealed: nDCG against `popular`", at_least(gain, floor)]
-    for name in SETS[:2]:
-        recent, even = trials.with_and_without_recency(movielens.split_by_time(name, seed=0))
-        yield [f"By time on {name}: nDCG with recency (and without)", at_least(recent, even, "{:.3f}")]
     cost = max(result["best-match"]["ndcg"] - result["best-match, with genres"]["ndcg"] for result in results)
     yield ["nDCG lost to genres, on the worst set", at_most(cost, 0.002, "{:.4f}")]
-
-
-def _draw(results: dict[str, Figures]) -> None:
-    figure = Figure(figsize=(10, 3.8), layout="constrained")
-    for panel, measure, better in zip(
-        figure.subplots(1, 2), ("ndcg", "rmse"), ("higher", "lower"), strict=True
-    ):
-        for method, figures in results.items():
-            if figures.get(measure, 1) < 1 and "genres" not in method:
-                point = (figures["fit_seconds"], figures[measure])
-                panel.plot(*point, "o", color="#b03f1c" if method in SERVED else "#1f6f9f")
-                panel.annotate(method, point, (0, 6), textcoords="offset points", ha="center", fontsize=9)
-        panel.set(
-            xscale="log",
-            xlabel="seconds to fit ml-100k",
-            ylabel=f"{MEASURES[measure][0]} ({better} is better)",
-        )
-        panel.margins(0.18)
-        panel.spines[["top", "right"]].set_visible(False)
-    CHART.parent.mkdir(exist_ok=True)
-    figure.savefig(CHART, metadata={"Date": None, "Creator": None})

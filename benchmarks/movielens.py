@@ -90,21 +90,25 @@ def stale_split(salt: int) -> Experiment:
         return experiments.from_two_files(files[0], files[2], films, known=files[1]).experiment
 
 
-def split_by_time(name: str, seed: int) -> Experiment:
-    ratings, films = paths(name)
-    return experiments.from_one_file(ratings, "time", seed, FilmFiles(films)).experiment
+def split_by_time(name: str, seed: int, *, details: bool = False) -> Experiment:
+    return _from_one_file(name, "time", seed, details).experiment
 
 
-def whole(name: str, *, details: bool = False) -> tuple[Ratings, list[str]]:
+def whole(name: str, *, details: bool = False, dated: bool = False) -> tuple[Ratings, list[str]]:
     """Every rating, with genres, and each column's title."""
+    named = _from_one_file(name, "random", 0, details)
+    rows = np.concatenate([named.experiment.train, named.experiment.test])
+    titles = {film.outside_id: film.title for film in read_film_file(paths(name)[1])}
+    times = rows["time"] if dated else None
+    everything = Ratings.of(rows["user"], rows["film"], rows["stars"], named.experiment.catalogue, times)
+    return everything, [titles.get(film, "") for film in named.films.values()]
+
+
+def _from_one_file(name: str, split: str, seed: int, details: bool) -> experiments.NamedExperiment:
     ratings, films = paths(name)
     with tempfile.TemporaryDirectory() as folder:
         described = _written(Path(folder, "details"), _small_details()) if details else None
-        named = experiments.from_one_file(ratings, "random", 0, FilmFiles(films, described))
-    rows = np.concatenate([named.experiment.train, named.experiment.test])
-    titles = {film.outside_id: film.title for film in read_film_file(films)}
-    everything = Ratings.of(rows["user"], rows["film"], rows["stars"], named.experiment.catalogue)
-    return everything, [titles.get(film, "") for film in named.films.values()]
+        return experiments.from_one_file(ratings, split, seed, FilmFiles(films, described))
 
 
 def _rows(name: str) -> list[Row]:

@@ -25,6 +25,8 @@ Settings = dict[str, float]
 # In tuning, each setting moves by its factor, and a gain under the least is taken for chance.
 STEPS = {"factors": 2, "regularization": 1.3, "alpha": 1.3, "learning_rate": 1.5}
 LEAST_GAIN = 1.005
+# The grid for ALS. Only its factors change how long a fit takes.
+FACTORS, TRIES_EACH = (32, 64, 128), 6
 
 
 def fit_als(matrix: csr_matrix, factors: float = 64, **settings: float) -> Any:
@@ -95,7 +97,7 @@ def climbed(quality: Callable[[Settings], float], start: Settings) -> Settings:
 
 
 def tuned_als(validation: Experiment) -> Settings:
-    grid = product((32, 64, 128), (15, 30, 60), (1, 2))
+    grid = product(FACTORS, (15, 30, 60), (1, 2))
     tries: list[Settings] = [{"factors": f, "regularization": r, "alpha": a} for f, r, a in grid]
     return max(tries, key=lambda settings: als_ndcg(validation, settings)[0])
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks import movielens, trials
-from benchmarks.histories import only_seen
 from benchmarks.report import at_least, at_most, table
 from recommender.engine.evaluation.experiment import Experiment, evaluate
 from recommender.engine.evaluation.metrics import list_quality, star_errors
-from recommender.engine.methods.best_match.traits import KINDS
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
+from recommender.engine.traits import KINDS
 
 # A taste is five of a trait's 40 best-known films, and ten more must be left to find.
 FEW, BEST_KNOWN, FEWEST_FILMS, MOST_TRAITS = 5, 40, 15, 40
@@ -25,8 +24,12 @@ def run() -> None:
 def _rows(salt: int) -> Iterator[list[str]]:
     stale = movielens.stale_split(salt)
     result = evaluate(stale, "best-match")
-    yield ["Stale ratings: nDCG@10", at_least(result.quality.ndcg or 0, 0.315, "{:.3f}")]
-    yield ["Stale ratings: recall@100", at_least(result.breadth.deep_recall or 0, 0.5, "{:.3f}")]
+    yield ["Stale ratings: nDCG@10", at_least(result.quality.ndcg or 0, 0.33, "{:.3f}", held=0.315)]
+    yield ["Stale ratings: recall@100", at_least(result.breadth.deep_recall or 0, 0.52, "{:.3f}", held=0.49)]
+    yield [
+        "The same two, for the people kept out of tuning",
+        "{:.3f}; {:.3f}".format(*trials.for_odd_people(stale)),
+    ]
     ours, own_mean = unrated_errors(stale, result.predictions)
     yield ["Stale ratings: RMSE on unrated films (and the own mean's)", at_most(ours, own_mean, "{:.3f}")]
     split = movielens.hashed_split(movielens.SMALL, salt=salt, details=True)
@@ -47,6 +50,10 @@ def unrated_errors(experiment: Experiment, predictions: np.ndarray) -> tuple[flo
     rows = experiment.test[is_unrated]
     means = np.array([experiment.known[user].stars.mean() for user in rows["user"].tolist()])
     return star_errors(predictions[is_unrated], rows["stars"]).rmse, star_errors(means, rows["stars"]).rmse
+
+
+def only_seen(profile: Profile) -> Profile:
+    return Profile(profile.film_ids[:0], profile.stars[:0], seen=profile.film_ids)
 
 
 def ndcg_when_only_seen(experiment: Experiment, recommender: Recommender) -> float:

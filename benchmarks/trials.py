@@ -1,12 +1,13 @@
-"""Trials of `best-match` that a plain split does not make: newcomers and recency."""
+"""Trials of `best-match` that a plain split does not make: newcomers, order and untuned people."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from recommender.engine.evaluation.experiment import Experiment, evaluate
-from recommender.engine.evaluation.metrics import list_quality
+from recommender.engine.evaluation.metrics import deep_recall, list_quality
 from recommender.engine.linalg.sparse import row_span
+from recommender.engine.methods.protocol import DEFAULT_OPTIONS, Options
 from recommender.engine.model import Model
 from recommender.engine.ratings import Profile, Ratings
 from recommender.engine.recommender import Recommender
@@ -14,8 +15,8 @@ from recommender.engine.recommender import Recommender
 NEWCOMER_SHARE = 0.25
 
 
-def fitted(ratings: Ratings, *others: str) -> Recommender:
-    return Recommender(Model.fit(ratings, ["best-match", *others]), ratings.catalogue)
+def fitted(ratings: Ratings, *others: str, options: Options = DEFAULT_OPTIONS) -> Recommender:
+    return Recommender(Model.fit(ratings, ["best-match", *others], options), ratings.catalogue)
 
 
 def newcomer_gains(ratings: Ratings, revealed: tuple[int, ...], seed: int) -> list[float]:
@@ -40,3 +41,12 @@ def newcomer_gains(ratings: Ratings, revealed: tuple[int, ...], seed: int) -> li
 def with_and_without_recency(by_time: Experiment) -> list[float]:
     both = (by_time, replace(by_time, is_by_time=False))
     return [evaluate(experiment, "best-match").quality.ndcg or 0 for experiment in both]
+
+
+def for_odd_people(experiment: Experiment, recommender: Recommender | None = None) -> tuple[float, float]:
+    """nDCG@10 and recall@100 for the people with odd numbers, on whom nothing was ever chosen."""
+    recommender = recommender or fitted(experiment.ratings)
+    truths = {user: own for user, own in experiment.held_out.items() if user % 2 and user in experiment.known}
+    lists = {user: recommender.top(experiment.known[user], 100) for user in truths}
+    first_pages = {user: films[:10] for user, films in lists.items()}
+    return list_quality(first_pages, truths, 1).ndcg or 0, deep_recall(lists, truths) or 0

@@ -36,6 +36,11 @@ def rebuild() -> None:
             background.send("refresh_lists", user_ids)
 
 
+@app.task(name="rebuild_sets")
+def rebuild_sets() -> None:
+    builds.rebuild_due_sets()
+
+
 @app.task(name="import_histories")
 def import_histories() -> None:
     imports.run_pending()

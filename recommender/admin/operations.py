@@ -21,6 +21,7 @@ from recommender.services.operations import status
 class ModelBuildAdmin(MadeElsewhere, admin.ModelAdmin[ModelBuild]):
     list_display = [
         "__str__",
+        "dataset",
         "state",
         "started_at",
         "duration",
@@ -30,7 +31,8 @@ class ModelBuildAdmin(MadeElsewhere, admin.ModelAdmin[ModelBuild]):
         "failure",
     ]
     list_filter = ["state"]
-    exclude = ["key"]
+    exclude = ["key", "blend"]
+    list_select_related = ["dataset"]
 
     @admin.display
     def duration(self, build: ModelBuild) -> str | None:

@@ -1,9 +1,9 @@
 """What the engine knows about films, apart from their ratings."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -89,6 +89,13 @@ class Catalogue:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def only(self, is_kept: np.ndarray) -> Self:
+        columns: dict[str, Any] = {
+            name: Names(own.matrix[is_kept], own.names) if isinstance(own, Names) else own[is_kept]
+            for name, own in vars(self).items()
+        }
+        return replace(self, **columns)
 
     def among(self, film_ids: np.ndarray | Sequence[int]) -> np.ndarray:
         """For each film, whether it is one of these."""

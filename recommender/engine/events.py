@@ -18,6 +18,7 @@ class EventType(IntEnum):
     SHOWN = 6
 
 
+TYPES_BY_NAME = {kind.name.lower(): kind.value for kind in EventType}
 STARS = {EventType.VIEW: 3.0, EventType.CART: 4.0, EventType.LIKE: 5.0, EventType.PURCHASE: 5.0}
 DISLIKE_STARS = 1.0
 # Each time that a count grows by this factor, it adds half a star.
@@ -28,6 +29,16 @@ MICROSECONDS = 1_000_000
 
 # One user's events of one type on one film: how many, and the last one's Unix microseconds.
 TALLY = np.dtype([("user", "i8"), ("film", "i8"), ("type", "i1"), ("count", "f8"), ("last", "i8")])
+
+
+def tallied(events: np.ndarray) -> np.ndarray:
+    """`TALLY`s of single events, which each have a user, an item, a type, a time and a count."""
+    kinds, kind_of = np.unique(events[["user", "item", "type"]], return_inverse=True)
+    tallies = np.zeros(len(kinds), TALLY)
+    tallies["user"], tallies["film"], tallies["type"] = kinds["user"], kinds["item"], kinds["type"]
+    tallies["count"] = np.bincount(kind_of, events["count"])
+    np.maximum.at(tallies["last"], kind_of, events["time"])
+    return tallies
 
 
 def implied_ratings(tallies: np.ndarray, rated: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

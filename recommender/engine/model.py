@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
+from recommender.engine.catalogue import Catalogue
 from recommender.engine.linalg.sparse import column_sums, row_lengths
-from recommender.engine.methods import METHODS, SERVED
+from recommender.engine.methods import DEFAULT, METHODS, SERVED
+from recommender.engine.methods.best_match.blend import Blend
+from recommender.engine.methods.best_match.method import BestMatch
 from recommender.engine.methods.protocol import DEFAULT_OPTIONS, Method, Options
 from recommender.engine.ratings import Ratings
+from recommender.engine.scoring import Columns
 from recommender.engine.storage import Arrays, flatten, restore, with_copies, without_copies
 
 # Raise this when the arrays change meaning. A site rebuilds by itself rather than read another format.
-FORMAT = 7
+FORMAT = 8
 _ARRAYS = ("film_ids", "user_ids", "rating_counts", "raters_spread")
 
 
@@ -40,6 +44,13 @@ class Model:
         return cls(
             ratings.catalogue.ids, ratings.user_ids, counts, np.array(spread, np.int32).T.copy(), methods
         )
+
+    @property
+    def blend(self) -> Blend:
+        return cast(BestMatch, self.methods[DEFAULT]).blend
+
+    def columns_for(self, catalogue: Catalogue) -> Columns:
+        return Columns(self.film_ids, self.user_ids, self.rating_counts, catalogue)
 
     def to_arrays(self) -> Arrays:
         """Plain arrays, which `numpy.savez` can store without pickle."""

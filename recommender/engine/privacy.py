@@ -4,11 +4,13 @@ The rest never reach a method, so no probe of the model can bring them out. A da
 such cover, and give none: their ratings are often public, and could be subtracted.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.linalg.sparse import column_sums, row_lengths
-from recommender.engine.ratings import Ratings
+from recommender.engine.ratings import Ratings, whole_days
 
 FEWEST_PEOPLE = 5
 # Whoever is looking may be one of the crowd, and knows their own part.
@@ -19,25 +21,35 @@ def shielded(ratings: Ratings, member_ids: np.ndarray) -> Ratings:
     """The ratings to fit a site's model to.
 
     In the result's `matrix`, any two of a member's films are both rated by a crowd of members. In its
-    `for_averages`, each film of theirs is.
+    `for_averages`, each film of theirs is. Their times are cut to the day.
     """
-    stars = ratings.matrix
     is_member = np.isin(ratings.user_ids, member_ids)
     if not is_member.any():
         return ratings
-    by_member = np.repeat(is_member, row_lengths(stars))
-    is_crowded = column_sums(stars, by_member) >= CROWD
-    stars = _only(stars, ~by_member | is_crowded[stars.indices])
-    remains = row_lengths(stars) > 0
-    stars, user_ids, is_member = stars[remains], ratings.user_ids[remains], is_member[remains]
+    by_member = np.repeat(is_member, row_lengths(ratings.matrix))
+    if ratings.times is not None:
+        ratings = replace(ratings, times=np.where(by_member, whole_days(ratings.times), ratings.times))
+    is_crowded = column_sums(ratings.matrix, by_member) >= CROWD
+    ratings = ratings.only(~by_member | is_crowded[ratings.matrix.indices])
+    remains = row_lengths(ratings.matrix) > 0
+    stars, is_member = ratings.matrix[remains], is_member[remains]
     member_rows = np.flatnonzero(is_member)
+    wider = replace(ratings, matrix=stars, user_ids=ratings.user_ids[remains], member_rows=member_rows)
     if not len(member_rows):
-        return Ratings(stars, user_ids, ratings.catalogue)
+        return wider
 
-    wider = Ratings(stars, user_ids, ratings.catalogue, member_rows)
     is_kept = np.repeat(~is_member, row_lengths(stars))
     is_kept[~is_kept] = _in_crowded_pairs(stars[member_rows], wider.film_counts)
-    return Ratings(_only(stars, is_kept), user_ids, ratings.catalogue, member_rows, wider)
+    return replace(wider.only(is_kept), wider=wider)
+
+
+def crowded_links(firsts: np.ndarray, seconds: np.ndarray, by_member: np.ndarray) -> np.ndarray:
+    """Which links from one film to another may be learned: a member's, only if a crowd made the same."""
+    links = firsts[by_member].astype(np.int64) << 32 | seconds[by_member]
+    _, link_of, crowds = np.unique(links, return_inverse=True, return_counts=True)
+    is_kept = ~by_member
+    is_kept[by_member] = crowds[link_of] >= CROWD
+    return is_kept
 
 
 def _in_crowded_pairs(stars: csr_array, film_counts: np.ndarray) -> np.ndarray:
@@ -76,10 +88,3 @@ def _without_the_exposed(crowd: np.ndarray, earlier: np.ndarray) -> np.ndarray:
         if not exposed.any():
             return crowd
         crowd[words] &= ~exposed
-
-
-def _only(stars: csr_array, is_kept: np.ndarray) -> csr_array:
-    kept = stars.copy()
-    kept.data[~is_kept] = 0
-    kept.eliminate_zeros()
-    return kept

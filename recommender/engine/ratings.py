@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.catalogue import Catalogue, positions
-from recommender.engine.linalg.sparse import column_sums, row_lengths
+from recommender.engine.linalg.sparse import column_sums, row_lengths, with_values
 from recommender.engine.linalg.threads import spans
 from recommender.engine.lists.filters import NO_FILTERS, Filters
 
@@ -16,8 +16,10 @@ LIKED = 4.0
 DISLIKED = 2.5
 LOWEST, HIGHEST = 0.5, 5.0
 MEAN_OF_NOTHING = 3.5
-# The methods that read everyone's ratings for each list read no more of data sets' than this.
-MOST_READ_FOR_A_LIST = 2_000_000
+SECONDS_A_DAY = 86400
+LATEST_TIME = 2**32 - 1
+# Work that can do with a sample reads no more of data sets' ratings than this.
+MOST_IN_A_SAMPLE = 2_000_000
 
 # One rating, by ids. `time` is Unix seconds, 0 where unknown.
 ROW = np.dtype([("user", "i8"), ("film", "i8"), ("stars", "f4"), ("time", "i8")])
@@ -27,7 +29,8 @@ ROW = np.dtype([("user", "i8"), ("film", "i8"), ("stars", "f4"), ("time", "i8")]
 class Ratings:
     """R, the sparse users × films matrix of stars. Columns follow `catalogue`, rows follow `user_ids`.
 
-    `privacy.shielded` sets the last two fields: the rows that are members', and `for_averages`.
+    `times` has Unix seconds for each stored cell, 0 where unknown.
+    `privacy.shielded` sets the rows that are members', and `for_averages`.
     """
 
     matrix: csr_array
@@ -35,17 +38,46 @@ class Ratings:
     catalogue: Catalogue
     member_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     wider: "Ratings | None" = None
+    times: np.ndarray | None = None
 
     @classmethod
-    def of(cls, users: np.ndarray, films: np.ndarray, stars: np.ndarray, catalogue: Catalogue) -> Self:
-        """From three parallel arrays of ids and stars. Each (user, film) pair must appear once."""
+    def of(
+        cls,
+        users: np.ndarray,
+        films: np.ndarray,
+        stars: np.ndarray,
+        catalogue: Catalogue,
+        times: np.ndarray | None = None,
+    ) -> Self:
+        """From parallel arrays of ids, stars and times. Each (user, film) pair must appear once."""
         user_ids = np.unique(users).astype(np.int64)
         rows, columns = np.empty((2, len(stars)), np.int32)
         for span in spans(len(stars), 1 << 20):
             rows[span] = user_ids.searchsorted(users[span])
             columns[span] = positions(catalogue.ids, films[span])
         shape = (len(user_ids), len(catalogue))
-        return cls(csr_array((stars, (rows, columns)), shape, dtype=np.float32), user_ids, catalogue)
+        cells = csr_array((np.arange(len(stars), dtype=np.int32), (rows, columns)), shape)
+        if times is not None:
+            times = times.clip(0, LATEST_TIME).astype(np.uint32)[cells.data]
+        return cls(with_values(cells, np.asarray(stars)[cells.data]), user_ids, catalogue, times=times)
+
+    def only(self, is_kept: np.ndarray) -> Self:
+        """The same rows and columns, with only some of the stored cells."""
+        stars = self.matrix
+        starts = np.append(np.int32(0), is_kept.cumsum(dtype=np.int32))[stars.indptr]
+        matrix = csr_array((stars.data[is_kept], stars.indices[is_kept], starts), stars.shape)
+        return replace(self, matrix=matrix, times=None if self.times is None else self.times[is_kept])
+
+    def of_films(self, is_kept: np.ndarray) -> Self:
+        """Without some columns, which must be empty."""
+        if is_kept.all():
+            return self
+        stars, columns = self.matrix, is_kept.cumsum(dtype=np.int32) - 1
+        matrix = csr_array(
+            (stars.data, columns[stars.indices], stars.indptr), (stars.shape[0], is_kept.sum())
+        )
+        wider = self.wider and self.wider.of_films(is_kept)
+        return replace(self, matrix=matrix, catalogue=self.catalogue.only(is_kept), wider=wider)
 
     @property
     def for_averages(self) -> "Ratings":
@@ -55,16 +87,25 @@ class Ratings:
     @cached_property
     def bounded(self) -> "Ratings":
         """The same rows, with raters drawn by lot left empty. Members all stay, as their crowds must."""
-        if self.matrix.nnz <= MOST_READ_FOR_A_LIST:
+        if self.matrix.nnz <= MOST_IN_A_SAMPLE:
             return self
         counts = row_lengths(self.matrix)
         raters = np.random.default_rng(0).permutation(np.setdiff1d(np.arange(len(counts)), self.member_rows))
         is_kept = np.ones(len(counts), bool)
-        is_kept[raters[counts[raters].cumsum() > MOST_READ_FOR_A_LIST]] = False
-        kept = self.matrix[is_kept]
-        starts = np.append(0, (counts * is_kept).cumsum()).astype(kept.indptr.dtype)
-        matrix = csr_array((kept.data, kept.indices, starts), self.matrix.shape)
-        return replace(self, matrix=matrix, wider=self.for_averages)
+        is_kept[raters[counts[raters].cumsum() > MOST_IN_A_SAMPLE]] = False
+        return replace(self.only(np.repeat(is_kept, counts)), wider=self.for_averages)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The row of each stored cell."""
+        return np.repeat(np.arange(len(self.user_ids), dtype=np.int32), row_lengths(self.matrix))
+
+    @cached_property
+    def in_turn(self) -> np.ndarray:
+        """The stored cells, row by row, each row's earliest first. Chance settles ties."""
+        keys = self.rows.astype(np.int64) << 32 | (0 if self.times is None else self.times)
+        shuffled = np.random.default_rng(0).permutation(len(keys))
+        return shuffled[np.argsort(keys[shuffled], kind="stable")]
 
     @cached_property
     def mean(self) -> float:
@@ -119,9 +160,15 @@ class Profile:
         return cls(np.array(list(stars_by_film), np.int64), np.array(list(stars_by_film.values()), "f4"))
 
     def only(self, is_kept: np.ndarray) -> Self:
-        """With only some of its ratings."""
+        """With only some of its ratings, by a mask or by their places."""
         times = None if self.times is None else self.times[is_kept]
         return replace(self, film_ids=self.film_ids[is_kept], stars=self.stars[is_kept], times=times)
+
+    def without(self, film_ids: np.ndarray) -> Self:
+        """As if the person had never met these films."""
+        rest = self.only(~np.isin(self.film_ids, film_ids))
+        marks = {mark: np.setdiff1d(getattr(self, mark), film_ids) for mark in ("liked", "seen", "watchlist")}
+        return replace(rest, liked=marks["liked"], seen=marks["seen"], watchlist=marks["watchlist"])
 
 
 class History(NamedTuple):
@@ -129,7 +176,6 @@ class History(NamedTuple):
 
     films: np.ndarray
     stars: np.ndarray
-    times: np.ndarray | None = None
     row: int = -1
 
 
@@ -140,6 +186,10 @@ def damped_mean(stars: np.ndarray) -> float:
 
 def in_range(stars: np.ndarray) -> np.ndarray:
     return np.minimum(np.maximum(stars, LOWEST), HIGHEST)
+
+
+def whole_days(times: np.ndarray) -> np.ndarray:
+    return times - times % SECONDS_A_DAY
 
 
 def preference(stars: np.ndarray, neutral: float = 2.0, span: float = 3.0) -> np.ndarray:

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -13,13 +12,11 @@ from recommender.engine.lists import variety
 from recommender.engine.lists.filters import Filters, lesser_known
 from recommender.engine.lists.ranking import top_n
 from recommender.engine.methods import DEFAULT, SERVED
-from recommender.engine.methods.best_match.labels import NO_PAIRS
 from recommender.engine.methods.best_match.match import Match
-from recommender.engine.methods.best_match.score import BestMatch
-from recommender.engine.methods.best_match.traits import Traits
 from recommender.engine.model import Model
 from recommender.engine.ratings import Profile, in_range
-from recommender.engine.scoring import Columns, Reason, Scoring
+from recommender.engine.scoring import Reason, Scoring
+from recommender.engine.traits import Traits
 
 
 class Pick(NamedTuple):
@@ -42,18 +39,14 @@ class Recommender:
     def __init__(self, model: Model, catalogue: Catalogue) -> None:
         self.model = model
         self.catalogue = catalogue
-        self.columns = Columns(model, catalogue)
-        self._learned_counts = self.columns.per_film(model.rating_counts)
-        is_known = self.columns.of_films >= 0
-        self.rating_counts = np.where(is_known, self._learned_counts, catalogue.rating_counts).astype(
-            np.int32
-        )
+        self.columns = model.columns_for(catalogue)
+        is_known = positions(model.film_ids, catalogue.ids) >= 0
+        self.rating_counts = np.where(is_known, self.columns.rating_counts, catalogue.rating_counts)
+        self._scorers = {name: method.scorer(self.columns) for name, method in model.methods.items()}
 
-    @cached_property
+    @property
     def traits(self) -> Traits:
-        method = self.model.methods.get(DEFAULT)
-        pairs = method.pairs if isinstance(method, BestMatch) else NO_PAIRS
-        return Traits(self.catalogue, self._learned_counts, pairs)
+        return self.columns.traits
 
     def recommend(
         self,
@@ -81,12 +74,10 @@ class Recommender:
         return self.scoring(profile, algorithm).stars(film_ids)
 
     def scoring(self, profile: Profile, algorithm: str = DEFAULT) -> Scoring:
-        if algorithm == DEFAULT:
-            return self.match(profile)
-        return Scoring(self.model.methods[algorithm], self.columns, profile, profile)
+        return self._scorers[algorithm](profile)
 
     def match(self, profile: Profile) -> Match:
-        return Match(self.model.methods[DEFAULT], self.columns, self.traits, profile)
+        return cast(Match, self.scoring(profile))
 
     def eligible(self, profile: Profile, filters: Filters | None = None) -> np.ndarray:
         """Which films may be offered. This is the only place where rated and hidden films are left out."""
@@ -120,17 +111,16 @@ class Recommender:
         varied_for: Iterable[Scoring] = (),
         offset: int = 0,
     ) -> np.ndarray:
-        """In order of score, unless it is `varied_for` some people who use `best-match`.
+        """In order of score, but for the wishes of those whom it is `varied_for`.
 
         Every `n` and `offset` gives a slice of one and the same list.
         """
-        asked = [variety.asked_for(own.taste) for own in varied_for if isinstance(own, Match)]
         length = math.ceil((offset + n) / variety.PAGE) * variety.PAGE
         renown = self.traits.fame.renown if gems else None
         preferred = eligible if renown is None else lesser_known(scores, eligible, renown, gems)
-        chosen = top_n(scores, preferred, length + (variety.RESERVES if asked else 0), self.rating_counts)
-        if asked:
-            chosen = variety.varied(self.traits, chosen, length, set.intersection(*asked))
+        chosen = top_n(scores, preferred, length + variety.RESERVES, self.rating_counts)
+        wishes = [own for scoring in varied_for if (own := scoring.wishes(self.catalogue.ids[chosen]))]
+        chosen = variety.varied(self.traits, chosen, length, wishes) if wishes else chosen[:length]
         if renown is not None and len(chosen) < length:  # The least known of the rest fill it.
             chosen = np.append(chosen, top_n(-renown, eligible & ~preferred, length - len(chosen), scores))
         return self.catalogue.ids[chosen[offset : offset + n]]

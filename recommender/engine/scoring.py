@@ -1,13 +1,15 @@
-"""One person's ratings under one method, carried between the model's columns and today's catalogue."""
+"""One person's scores under one method, carried between the model's columns and today's catalogue."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.engine.catalogue import Catalogue, positions
-from recommender.engine.methods.protocol import Method, Terms
-from recommender.engine.model import Model
 from recommender.engine.ratings import DISLIKED, History, Profile, damped_mean, liked
+from recommender.engine.traits import Traits
 
 MOST_REASONS = 3
 
@@ -15,8 +17,8 @@ MOST_REASONS = 3
 class Reason(NamedTuple):
     """The one thing to say of a pick. `names` are what it shares with `film_ids`, which are the person's own.
 
-    `kind` is "ratings", a kind of trait such as "directors", "genre_and_country", "era" or "acclaim".
-    `tie` is what those films are to them: "liked", "rated", "seen", "watchlist" or, from events, "interest".
+    `kind` is "ratings", a kind of trait such as "directors", "genre_and_country" or "acclaim".
+    `tie` is what those films are to them: "liked", "seen", "watchlist" or, from events, "interest".
     """
 
     kind: str
@@ -25,67 +27,105 @@ class Reason(NamedTuple):
     tie: str = "liked"
 
 
-class Columns:
-    """Where the catalogue's films are in a model. It may have gained or lost films since the fit."""
+class Terms(NamedTuple):
+    """Scores taken apart: score = inputs @ weights + offsets.
 
-    def __init__(self, model: Model, catalogue: Catalogue) -> None:
-        self.model = model
-        self.of_films = positions(model.film_ids, catalogue.ids)
-        self._same_films = np.array_equal(model.film_ids, catalogue.ids)
+    `inputs` has an entry for each of the person's films, and `weights` is those films × scored films.
+    """
 
-    def per_film(self, by_column: np.ndarray) -> np.ndarray:
-        """Carry values from the model's columns over to the catalogue. Films that are new get 0."""
-        return by_column if self._same_films else np.append(by_column, np.float32(0))[self.of_films]
+    inputs: np.ndarray
+    weights: np.ndarray
+    offsets: np.ndarray
 
-    def history(self, profile: Profile) -> History:
-        columns = positions(self.model.film_ids, profile.film_ids)
-        known = columns >= 0
-        row = -1 if profile.user_id is None else int(positions(self.model.user_ids, [profile.user_id])[0])
-        times = None if profile.times is None else profile.times[known]
-        return History(columns[known], profile.stars[known], times, row)
+    @classmethod
+    def plain(cls, inputs: np.ndarray, weights: np.ndarray, offsets: np.ndarray | float = 0.0) -> "Terms":
+        return cls(inputs, weights, np.ones(weights.shape[1], np.float32) * offsets)
+
+    def widened(self, has_row: np.ndarray, has_column: np.ndarray) -> "Terms":
+        """With zeros for the films that the model has not met."""
+        if has_row.all() and has_column.all():
+            return self
+        wide = Terms.plain(np.zeros(len(has_row)), np.zeros((len(has_row), len(has_column))))
+        wide.inputs[has_row], wide.offsets[has_column] = self.inputs, self.offsets
+        wide.weights[np.ix_(has_row, has_column)] = self.weights
+        return wide
 
 
-class Scoring:
+class Wishes(NamedTuple):
+    """The traits that may fill someone's list, and which of some films would let them down."""
+
+    asked_for: set[int]
+    is_letdown: np.ndarray
+
+
+class Places:
+    """Where some learned films are in today's catalogue, which may have gained or lost films."""
+
+    def __init__(self, film_ids: np.ndarray, catalogue: Catalogue) -> None:
+        self.film_ids = film_ids
+        self.catalogue = catalogue
+        self._places = positions(catalogue.ids, film_ids)
+        self._same_films = np.array_equal(film_ids, catalogue.ids)
+
+    def per_film(self, values: np.ndarray) -> np.ndarray:
+        """Carry values, on the last axis, over to the catalogue. Its other films get 0."""
+        if self._same_films:
+            return values
+        # The last place takes the films that have gone.
+        carried = np.zeros((*values.shape[:-1], len(self.catalogue) + 1), values.dtype)
+        carried.T[self._places] = values.T
+        return carried[..., :-1]
+
+
+class Columns(Places):
+    """A model's films and users, beside today's catalogue."""
+
+    def __init__(
+        self, film_ids: np.ndarray, user_ids: np.ndarray, rating_counts: np.ndarray, catalogue: Catalogue
+    ) -> None:
+        super().__init__(film_ids, catalogue)
+        self.user_ids = user_ids
+        self.rating_counts = self.per_film(rating_counts)
+
+    @cached_property
+    def traits(self) -> Traits:
+        return Traits(self.catalogue, self.rating_counts)
+
+
+class Scoring(ABC):
     """`counted` holds the films that the scores come from, which for most methods are the rated ones."""
 
-    def __init__(self, method: Method, columns: Columns, profile: Profile, counted: Profile) -> None:
-        self.method = method
+    def __init__(self, columns: Columns, profile: Profile, counted: Profile) -> None:
         self.columns = columns
         self.profile = profile
         self.counted = counted
-        self._history = columns.history(counted)
 
+    @abstractmethod
     def scores(self) -> np.ndarray:
         """A number for each film in the catalogue."""
-        return self.columns.per_film(self.method.scores(self._history))
 
+    @abstractmethod
     def stars(self, film_ids: np.ndarray) -> np.ndarray:
-        """A film that the model has not met gets the person's own damped average."""
-        columns = positions(self.columns.model.film_ids, film_ids)
-        stars = np.full(len(columns), damped_mean(self.profile.stars))
-        rated = self._history if self.counted is self.profile else self.columns.history(self.profile)
-        stars[columns >= 0] = self.method.stars(rated, columns[columns >= 0])
-        return stars
+        """The rating that the person would give each film."""
+
+    @abstractmethod
+    def terms(self, film_ids: np.ndarray) -> Terms:
+        """What other people's ratings say, taken apart, with a row for each film in `counted`."""
+
+    def parts(self, film_id: int) -> dict[str, float]:
+        """For a blend: how much more each part gives this film than it gives the person's best on average."""
+        return {}
+
+    def wishes(self, film_ids: np.ndarray) -> Wishes | None:
+        """With None, the list goes by score alone."""
+        return None
 
     def guesses(self, film_ids: np.ndarray) -> np.ndarray:
         """Which films' stars rest on nothing that is known of the film."""
-        columns = positions(self.columns.model.film_ids, film_ids)
-        is_guess = columns < 0
-        is_guess[~is_guess] = self.columns.model.rating_counts[columns[~is_guess]] == 0
+        films = positions(self.columns.catalogue.ids, film_ids)
+        is_guess = films < 0
+        is_guess[~is_guess] = self.columns.rating_counts[films[~is_guess]] == 0
         return is_guess
-
-    def terms(self, film_ids: np.ndarray) -> Terms:
-        """The method's scores taken apart, with a row for each film in `counted`."""
-        columns = positions(self.columns.model.film_ids, film_ids)
-        scored = columns >= 0
-        known = self.method.terms(self._history, columns[scored])
-        if scored.all() and len(known.inputs) == len(self.counted.film_ids):
-            return known
-        has_row = positions(self.columns.model.film_ids, self.counted.film_ids) >= 0
-        terms = Terms.plain(np.zeros(len(has_row)), np.zeros((len(has_row), len(scored))))
-        terms.inputs[has_row], terms.weights[np.ix_(has_row, scored)] = known.inputs, known.weights
-        terms.offsets[scored], terms.factors[scored] = known.offsets, known.factors
-        return terms
 
     def reasons(self, film_ids: np.ndarray) -> list[tuple[list[int], Reason | None]]:
         """For each film, the liked films that raised its score most, and the one thing to say of it."""
@@ -99,14 +139,13 @@ class Scoring:
         return [(own, reason(own)) for own in because]
 
     def ties(self) -> np.ndarray:
-        """What each film that has stars is to the person."""
+        """What each film that has stars is to the person: "liked", "interest", or nothing worth saying."""
         stars = self.profile.stars
-        ties = np.where(liked(stars), "liked", "rated")
+        ties = np.where(liked(stars), "liked", "")
         if not len(self.profile.implied):
             return ties
-        return np.where(
-            np.isin(self.profile.film_ids, self.profile.implied) & (stars > DISLIKED), "interest", ties
-        )
+        is_implied = np.isin(self.profile.film_ids, self.profile.implied)
+        return np.where(is_implied & (stars > DISLIKED), "interest", ties)
 
     def strongest_likes(self, terms: Terms) -> list[list[int]]:
         likes = np.flatnonzero(liked(self.profile.stars))
@@ -116,3 +155,46 @@ class Scoring:
         return [
             film_ids[rows[gain[rows] > 0]].tolist() for rows, gain in zip(strongest, gains.T, strict=True)
         ]
+
+
+class RatingsMethod(ABC):
+    """A method that needs nothing but ratings. Films are columns of the ratings that it was fitted to."""
+
+    @abstractmethod
+    def scores(self, history: History) -> np.ndarray:
+        """A new array with a number for every film, which orders the list."""
+
+    @abstractmethod
+    def stars(self, history: History, films: np.ndarray) -> np.ndarray:
+        """The rating that this person would give each of `films`."""
+
+    @abstractmethod
+    def terms(self, history: History, films: np.ndarray) -> Terms:
+        """What each of the person's ratings adds to the scores of `films`."""
+
+    def scorer(self, columns: Columns) -> Callable[[Profile], Scoring]:
+        return partial(_ByRatings, self, columns)
+
+
+class _ByRatings(Scoring):
+    def __init__(self, method: RatingsMethod, columns: Columns, profile: Profile) -> None:
+        super().__init__(columns, profile, profile)
+        self._method = method
+        own = positions(columns.film_ids, profile.film_ids)
+        row = -1 if profile.user_id is None else int(positions(columns.user_ids, [profile.user_id])[0])
+        self._is_known = own >= 0
+        self._history = History(own[self._is_known], profile.stars[self._is_known], row)
+
+    def scores(self) -> np.ndarray:
+        return self.columns.per_film(self._method.scores(self._history))
+
+    def stars(self, film_ids: np.ndarray) -> np.ndarray:
+        """A film that the model has not met gets the person's own damped average."""
+        films = positions(self.columns.film_ids, film_ids)
+        stars = np.full(len(films), damped_mean(self.profile.stars))
+        stars[films >= 0] = self._method.stars(self._history, films[films >= 0])
+        return stars
+
+    def terms(self, film_ids: np.ndarray) -> Terms:
+        films = positions(self.columns.film_ids, film_ids)
+        return self._method.terms(self._history, films[films >= 0]).widened(self._is_known, films >= 0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +13,8 @@ _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def flatten(value: Any, path: str) -> Arrays:
+    if isinstance(value, tuple) and all(map(is_dataclass, value)):
+        return _flatten_each(value, path)
     if is_dataclass(value):
         names = [field.name for field in fields(value)]
     elif isinstance(value, csr_array):
@@ -25,6 +27,14 @@ def flatten(value: Any, path: str) -> Arrays:
     return arrays
 
 
+def _flatten_each(parts: tuple[Any, ...], path: str) -> Arrays:
+    """A tuple holds subclasses of one class, and they go by their names."""
+    arrays = {path: np.array([type(part).__name__ for part in parts], str)}
+    for part in parts:
+        arrays |= flatten(part, f"{path}.{type(part).__name__}")
+    return arrays
+
+
 def restore(kind: Any, path: str, arrays: Arrays) -> Any:
     """Undo `flatten`. Arrays are not copied, so memory-mapped ones stay shared between processes."""
     if kind is np.ndarray:
@@ -32,6 +42,9 @@ def restore(kind: Any, path: str, arrays: Arrays) -> Any:
     if kind is csr_array:
         *parts, shape = (arrays[f"{path}.{name}"] for name in _CSR_PARTS)
         return csr_array(tuple(parts), tuple(shape))
+    if get_origin(kind) is tuple:
+        kinds = {own.__name__: own for own in get_args(kind)[0].__subclasses__()}
+        return tuple(restore(kinds[name], f"{path}.{name}", arrays) for name in arrays[path].tolist())
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         return kind(*(restore(hints[field.name], f"{path}.{field.name}", arrays) for field in fields(kind)))

@@ -15,6 +15,12 @@ def in_public(dataset: str) -> models.Q:
     return models.Q((f"{dataset}__ready", True)) & is_open
 
 
+class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def private(self) -> "DatasetQuerySet":
+        """Those that are loaded, and that each have a model of their own."""
+        return self.filter(ready=True, kind=Dataset.Kind.CLIENT, is_published=False)
+
+
 class Dataset(models.Model):
     """Films and raters from one source. Nothing of it shows until it is `ready`."""
 
@@ -31,6 +37,8 @@ class Dataset(models.Model):
     )
     fingerprint = models.CharField(max_length=64, blank=True, help_text="A digest of what was imported.")
     loaded_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DatasetQuerySet.as_manager()
 
     class Meta:
         verbose_name = "data set"

@@ -70,6 +70,9 @@ class ModelBuild(models.Model):
 
     # Unlike the id, the key is never met again in another database that shares a cache or a folder.
     key = models.CharField(max_length=16, unique=True, default=new_stamp)
+    dataset = models.ForeignKey(
+        "Dataset", models.CASCADE, null=True, related_name="+", verbose_name="private set"
+    )
     state = models.CharField(max_length=10, choices=State, default=State.BUILDING)
     format = models.PositiveSmallIntegerField()
     started_at = models.DateTimeField(default=timezone.now)
@@ -79,6 +82,7 @@ class ModelBuild(models.Model):
     ratings = models.PositiveBigIntegerField(default=0)
     size = models.PositiveBigIntegerField(default=0, help_text="In bytes.")
     checksum = models.CharField(max_length=64, blank=True, help_text="Of all its files.")
+    blend = models.JSONField(null=True, help_text="The weights of best-match, and the trial that found them.")
     is_routine = models.BooleanField(default=False, help_text="It followed ratings, unasked.")
     is_pruned = models.BooleanField(default=False, help_text="Its arrays have been deleted.")
     failure = models.TextField(blank=True)
@@ -107,6 +111,9 @@ class BuildChunk(models.Model):
 class Change(models.Model):
     """Left by each transaction that alters the training data, until a published build has seen it."""
 
+    dataset = models.ForeignKey(
+        "Dataset", models.CASCADE, null=True, related_name="+", verbose_name="private set"
+    )
     made_at = models.DateTimeField(default=timezone.now)
     ratings = models.PositiveBigIntegerField(default=1)
     urgent = models.BooleanField(default=False, help_text="Rebuild however few ratings changed.")

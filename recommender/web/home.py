@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from recommender.engine.methods import DEFAULT
+from recommender.engine.methods import DEFAULT, POPULAR
 from recommender.http.requests import here, member
 from recommender.models import Film, User
 from recommender.models.users import ALGORITHMS
@@ -106,6 +106,7 @@ def for_you(request: HttpRequest) -> HttpResponse:
         "limits": in_words(limits_of(user)),
         "age_limit": user.age_limit,
         "rated": rated,
+        "is_chart": user.algorithm == POPULAR or not (rated or has_weak_likes),
         "is_from_marks": not rated and user.algorithm == DEFAULT and has_weak_likes,
         "goal": RATINGS_TO_START,
     }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from recommender.services.recommending.explanations import Explanation
 
-WORTH_A_REMARK = 0.6
+WORTH_A_BAR, MOST_BARS = 0.1, 6
 WORTH_A_ROW = 0.005
 
 
@@ -37,7 +37,6 @@ ABOUT = {
         "Learns from everyone’s ratings, and from what your films have in common.",
         f"{_PREFERENCE}, times a factor that is larger for your more recent ratings",
         "how much liking that film foretells liking this one, learned from everyone’s ratings",
-        "Popularity",
     ),
     "user-knn": About(
         "What the people most like you enjoyed.",
@@ -60,54 +59,22 @@ ABOUT = {
 }
 
 
-class Part(NamedTuple):
+class Bar(NamedTuple):
+    """`start` and `width` are percentages of a picture whose middle is 0."""
+
     label: str
-    weights: tuple[str, ...]
-    if_high: str = ""
-    if_low: str = ""
+    is_for: bool
+    start: int
+    width: int
 
 
-PARTS = (
-    Part(
-        "Other people’s ratings",
-        ("co_ratings", "known_co_ratings", "bare_co_ratings"),
-        if_low="your ratings point elsewhere",
-    ),
-    Part("Its genres", ("genres",), if_low="you seldom choose its genres"),
-    Part("Its countries and languages", ("countries", "languages")),
-    Part("Its director", ("directors",)),
-    Part("Its cast", ("cast",)),
-    Part("Its labels", ("labels",)),
-    Part("Its series", ("series",)),
-    Part(
-        "What your films have in common", ("focus", "rare_focus"), if_low="it is like the films you disliked"
-    ),
-    Part("How you rated films with its traits", ("opinions",)),
-    Part(
-        "Its year",
-        ("era", "unrated_era", "era_focus"),
-        "It is from years that you like",
-        "you seldom choose films of its years",
-    ),
-    Part("How well known it is", ("fame",), "It is widely seen", "few people have seen it"),
-    Part("How popular it is here", ("popularity",)),
-    Part("How well known your films are", ("taste_for_fame",)),
-    Part("Its average elsewhere", ("acclaim",)),
-    Part("An allowance for having no ratings here", ("unrated",)),
-    Part("How much its makers’ other films are rated", ("pedigree",)),
-)
+def bars(parts: dict[str, float]) -> list[Bar]:
+    """What counted most, for and against. One unit of score is the least that fills a side."""
+    largest = sorted(map(abs, parts.values()), reverse=True)[:MOST_BARS]
+    least, scale = max(min(largest, default=0), WORTH_A_BAR), 50 / max([1, *largest])
+    widths = {label: round(amount * scale) for label, amount in parts.items() if abs(amount) >= least}
+    return [Bar(label, width > 0, 50 + min(width, 0), abs(width)) for label, width in widths.items()]
 
 
-def rows(amounts: dict[str, float]) -> list[tuple[str, float]]:
-    return [(part.label, total) for part, total in _totals(amounts) if abs(total) >= WORTH_A_ROW]
-
-
-def remarks(amounts: dict[str, float]) -> list[str]:
-    totals = _totals(amounts)
-    good = [part.if_high for part, total in totals if part.if_high and total > WORTH_A_REMARK]
-    bad = [part.if_low for part, total in totals if part.if_low and total < -WORTH_A_REMARK]
-    return good + [f"Against it: {'; '.join(bad)}"] * bool(bad)
-
-
-def _totals(amounts: dict[str, float]) -> list[tuple[Part, float]]:
-    return [(part, sum(amounts.get(name, 0) for name in part.weights)) for part in PARTS]
+def rows(parts: dict[str, float]) -> list[tuple[str, float]]:
+    return [(label, amount) for label, amount in parts.items() if abs(amount) >= WORTH_A_ROW]

@@ -173,7 +173,7 @@ def draw(context: template.RequestContext, macro: str, *arguments: object, **opt
             "here": escape(here),
             "quoted_here": quote(here),
             "options": site_options(request),
-            "wants_gems": request.GET.get("gems", "0") not in ("", "0"),
+            "is_chart": context.get("is_chart") and request.GET.get("gems", "0") in ("", "0"),
         }
         vars(request)["card_macros"] = engines["jinja2"].env.get_template("cards.html").make_module(page)  # type: ignore[attr-defined]
     return mark_safe(getattr(vars(request)["card_macros"], macro)(*arguments, **options))

@@ -7,15 +7,13 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 
-from recommender.http.requests import here, member, viewer
+from recommender.http.requests import here, viewer
 from recommender.models import Film, User
 from recommender.services.catalogue.films import by_id
 from recommender.services.connections.availability import Availability, availability_of
 from recommender.services.histories import standings
 from recommender.services.histories.rulebook import Standing
-from recommender.services.recommending import explanations
 from recommender.services.recommending.cards import Recommendation
-from recommender.services.recommending.explanations import Line
 from recommender.web.context import site_options
 
 PAGE_SIZE = 30
@@ -27,7 +25,6 @@ class Tile:
     standing: Standing
     availability: Availability
     pick: Recommendation | None = None
-    influence: Line | None = None  # The reason for a pick that has no other.
     note: str = ""
 
 
@@ -70,11 +67,8 @@ def in_place(film_ids: list[int], shown: str) -> list[int]:
 def recommended_tiles(request: HttpRequest, picks: list[Recommendation]) -> list[Tile]:
     pick_of = {pick["movie"]["id"]: pick for pick in picks}
     tiles = tiles_in_place(request, list(pick_of))
-    unexplained = [film_id for film_id, pick in pick_of.items() if not pick["reason"]]
-    influences = explanations.strongest_influences(member(request), unexplained)
     for tile in tiles:
         tile.pick = pick_of[tile.film.pk]
-        tile.influence = influences.get(tile.film.pk)
     return tiles
 
 

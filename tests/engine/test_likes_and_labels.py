@@ -1,6 +1,5 @@
 """`best-match` on a small made-up shop, where each customer keeps mostly to one subject."""
 
-from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -8,8 +7,7 @@ import pytest
 
 from recommender.engine.catalogue import Catalogue, FilmFacts
 from recommender.engine.lists.similar import similar_films
-from recommender.engine.methods.best_match.niches import options_for_niches
-from recommender.engine.methods.protocol import DEFAULT_OPTIONS
+from recommender.engine.methods.best_match.signals import PARTS
 from recommender.engine.ratings import Profile, Ratings
 from recommender.engine.recommender import Recommender
 from tests.engine.support import fit
@@ -49,7 +47,8 @@ def test_events_show_which_kind_of_label_counts(shop):
     same_subject, same_colour = FilmFacts(900, labels=["subject:0"]), FilmFacts(901, labels=["colour:0"])
     grown = with_items(shop, same_subject, same_colour)
     match = grown.match(Profile.of({0: 5}))
-    assert match.parts(900)["labels"] > 5 * match.parts(901)["labels"]
+    by_subject, by_colour = match.knowledge.parts(match.person)[list(PARTS).index("labels_recent"), -2:]
+    assert by_subject > 5 * by_colour
     similar = similar_films(grown, 900, 10)
     assert (similar % SUBJECTS == 0).all()
 
@@ -69,7 +68,7 @@ def test_items_with_no_events_are_recommended_by_a_new_label(shop):
     ]
 
 
-def test_a_new_arrival_borrows_its_labels_popularity_for_a_month(shop):
+def test_a_new_arrival_gets_an_allowance_for_a_month(shop):
     arrivals = (
         FilmFacts(900 + days, labels=["subject:0"], added_on=date.today() - timedelta(days))
         for days in (0, 20, 30, 90)
@@ -81,7 +80,8 @@ def test_a_new_arrival_borrows_its_labels_popularity_for_a_month(shop):
 @pytest.mark.parametrize("stars", [{}, {0: 5, 1: 3, 2: 1}, {0: 1}])
 def test_the_parts_add_up(shop, stars):
     match = shop.match(Profile.of(stars))
-    assert sum(match.parts(40).values()) == pytest.approx(match.scores()[40], abs=1e-4)
+    lead = match.scores()[40] - np.sort(match.scores())[-200:].mean()
+    assert sum(match.parts(40).values()) == pytest.approx(lead, abs=1e-4)
 
 
 def test_one_label_changes_a_strangers_list_little(shop):
@@ -94,23 +94,11 @@ def test_one_label_changes_a_strangers_list_little(shop):
     assert after == pytest.approx(before, abs=0.05)
 
 
-def test_thin_data_leans_on_popularity_unless_it_has_niches():
-    assert options_for_niches(likes(loyalty=0), DEFAULT_OPTIONS, 0.25) is None
-    assert options_for_niches(likes(loyalty=0.9), DEFAULT_OPTIONS, 0.25).popularity < 0.25
-
-
 def test_without_labels_a_niche_still_beats_the_best_sellers():
     shop = fit(likes(0.9, [FilmFacts(item) for item in range(ITEMS)]), "best-match")
     fans = [Profile.of({subject: 5, subject + SUBJECTS: 5}) for subject in range(SUBJECTS)]
     in_niche = [shop.top(fan, 5) % SUBJECTS == subject for subject, fan in enumerate(fans)]
     assert np.mean(in_niche) >= 0.8
-
-
-def test_the_trial_leaves_the_ratings_whole():
-    ratings = likes(loyalty=0.9)
-    before = ratings.matrix.toarray()
-    options_for_niches(ratings, replace(DEFAULT_OPTIONS, solve_cap=ITEMS), 0.25)
-    assert (ratings.matrix.toarray() == before).all()
 
 
 def test_stars_stay_sound_when_every_rating_is_a_like():

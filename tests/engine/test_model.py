@@ -11,6 +11,7 @@ from recommender.engine.storage import flatten, restore
 from tests.engine.support import profile_in, random_table, ratings_from
 
 TABLE = random_table()
+NOT_CONSTANTS = ("subtract_bias", "blend", "trial_people")
 
 
 @dataclass
@@ -45,7 +46,7 @@ def answers(options):
     return np.array(scores + [recommender.predict(profile, fitted.film_ids, name) for name in fitted.methods])
 
 
-@pytest.mark.parametrize("name", [field.name for field in fields(Options) if field.name != "subtract_bias"])
+@pytest.mark.parametrize("name", [field.name for field in fields(Options) if field.name not in NOT_CONSTANTS])
 def test_each_constant_reaches_a_stored_model(name):
     usual = Options(solve_cap=30, sweeps=2)
     changed = answers(replace(usual, **{name: 3}))

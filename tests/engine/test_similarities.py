@@ -1,7 +1,6 @@
 """The quick paths, against the plain formulas."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -11,9 +10,8 @@ from hypothesis import strategies as st
 from recommender.engine.linalg.cosine import Division, nearest_films
 from recommender.engine.linalg.pruning import prune
 from recommender.engine.methods import rating_table
-from recommender.engine.methods.best_match import posteriors
-from recommender.engine.methods.best_match.recency import recency_weights
 from recommender.engine.methods.best_match.similarity import fit_similarity
+from recommender.engine.methods.best_match.stars import posteriors
 from recommender.engine.methods.protocol import Options
 from recommender.engine.ratings import Profile
 from tests.engine.support import fit, profile_in, random_table, ratings_from
@@ -80,7 +78,7 @@ def test_reading_in_blocks_changes_nothing(algorithm, monkeypatch):
 
 @pytest.mark.parametrize("algorithm", ["user-knn", "textbook-pearson"])
 def test_a_large_site_reads_some_raters_and_every_member(algorithm, monkeypatch):
-    monkeypatch.setattr("recommender.engine.ratings.MOST_READ_FOR_A_LIST", 1000)
+    monkeypatch.setattr("recommender.engine.ratings.MOST_IN_A_SAMPLE", 1000)
     ratings = replace(ratings_from(TABLE), member_rows=np.arange(6))
     recommender = fit(ratings, algorithm)
     read = recommender.model.methods[algorithm].table.halves.toarray().T / 2
@@ -95,10 +93,3 @@ def test_inverting_many_matrices_at_once():
     factors = np.random.default_rng(0).normal(size=(5, 21, 60)).astype(np.float32)
     matrices = factors @ factors.mT
     assert pytest.approx(np.linalg.inv(matrices), abs=1e-5) == posteriors.invert_all(matrices.T.copy()).T
-
-
-def test_ratings_of_one_day_have_no_order():
-    weigh = partial(recency_weights, floor=Options.recency_floor, span=Options.recency_span)
-    assert weigh(np.array([10, 5000, 80_000])) == pytest.approx([1, 1, 1])
-    older, same, newer = weigh(np.array([10, 5000, 90_000]))
-    assert older == same < newer

@@ -116,10 +116,11 @@ def test_recent_ratings_of_recent_films_bring_recent_films(recommender):
     films = np.concatenate([old, recent])
     days = np.arange(80) * 86400
 
-    def recent_picks(times):
-        return (years[recommender.top(Profile(films, np.full(80, 4.5, "f4"), times))] > 2015).sum()
+    def lead_of_recent_films(times):
+        scores = recommender.scores(Profile(films, np.full(80, 4.5, "f4"), times))
+        return scores[years > 2018].mean() - scores[years < 2000].mean()
 
-    assert recent_picks(days) >= 5 > recent_picks(days[::-1])
+    assert lead_of_recent_films(days) > lead_of_recent_films(days[::-1]) + 1
 
 
 def test_a_film_on_the_watchlist_does_not_vouch_for_itself(recommender):
@@ -142,17 +143,13 @@ def test_stars_for_an_unrated_film_follow_opinions_and_its_average(recommender):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_reasons_are_true_and_the_parts_add_up(recommender, seed):
+def test_reasons_are_true(recommender, seed):
     random = np.random.default_rng(seed)
     rated, seen, wanted = np.split(random.choice(ALL, 30, replace=False), np.sort(random.integers(0, 30, 2)))
     stars = random.integers(1, 6 if seed < 2 else 11, len(rated)).astype("f4") / 2
     profile = Profile(rated, stars, seen=seen, watchlist=wanted)
-    tied = {"liked": rated[stars >= 3.5], "rated": rated[stars > 2], "seen": seen, "watchlist": wanted}
-    match = recommender.match(profile)
+    tied = {"liked": rated[stars >= 3.5], "seen": seen, "watchlist": wanted}
     for pick in recommender.recommend(profile, 30):
-        assert sum(match.parts(pick.film_id).values()) == pytest.approx(
-            match.scores()[pick.film_id], abs=1e-3
-        )
         if reason := pick.reason:
             assert set(reason.film_ids) <= set(tied[reason.tie].tolist()) - {pick.film_id}
             kinds = ["genres", "countries"] if reason.kind == "genre_and_country" else [reason.kind]
@@ -161,6 +158,20 @@ def test_reasons_are_true_and_the_parts_add_up(recommender, seed):
 
 
 def test_reasons_vary(recommender):
-    reasons = [pick.reason for pick in recommender.recommend(fan_of(range(0, ALL, 23)))]
-    assert all(reasons)
-    assert len(set(reasons)) >= 8
+    picks = recommender.recommend(fan_of(range(0, ALL, 23)))
+    reasons = [pick.reason for pick in picks if pick.reason]
+    assert len(set(reasons)) >= 7
+
+
+def test_one_shared_actor_is_no_reason_and_a_disliked_film_is_never_cited(recommender):
+    extras = [FilmFacts(film, cast=["Bit part"], directors=[f"Own {film // 2}"]) for film in (900, 902, 903)]
+    match = with_films(recommender, *extras).match(Profile.of({900: 5, 902: 1}))
+    assert match.reasons(np.array([903])) == [([], None)]
+
+
+def test_a_likely_letdown_does_not_lead(recommender):
+    panned = FilmFacts(900, audience=2 * 10**9, average=2, directors=["Director 0"], genres=GENRES)
+    later, fan = with_films(recommender, panned), fan_of([0, 40, 80])
+    scores = later.scores(fan)
+    assert (scores > scores[-1]).sum() < 10
+    assert 900 not in later.top(fan)

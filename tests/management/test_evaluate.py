@@ -133,3 +133,19 @@ def test_details_and_known_score_members_who_were_not_trained_on(ratings, tmp_pa
     assert (ours["ndcg"], popular["ndcg"]) == (1, 0)
     with pytest.raises(Refusal, match="--details needs --movies"):
         run("--ratings", ratings, "--details", tmp_path / "details.csv")
+
+
+def test_events_and_labels_by_the_papers_protocol(tmp_path):
+    """Each customer keeps to one author, and ends on a book that nobody has bought before."""
+    items, events, lists = (tmp_path / name for name in ("items.csv", "events.csv", "lists.csv"))
+    items.write_text("id,title,labels\n" + "".join(f"b{n},Book {n},author:{n // 5}\n" for n in range(100)))
+    rows = (f"c{user},b{user * 5 + day},2026-01-0{day + 1}\n" for user in range(20) for day in range(4))
+    events.write_text("user,item,time\n" + "".join(rows))
+    out = StringIO()
+    given = {"events": events, "items": items, "type": "purchase", "split": "last", "lists": lists}
+    call_command("evaluate", json=True, stdout=out, **given)
+    report = json.loads(out.getvalue())
+    assert (report["data"]["train"], report["data"]["test"]) == (40, 20)
+    ours, popular = (result["recall"] for result in report["results"])
+    assert (ours, popular) == (1, 0)
+    assert "c0,1,b" in lists.read_text()

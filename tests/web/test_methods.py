@@ -29,12 +29,13 @@ def test_a_choice_is_remembered_and_explained(signed_in, api, ada, films, algori
     ada.refresh_from_db()
     film = films[asked["results"][0]["movie"]["title"]]
     why = explanations.explain(ada, film)
-    assert why.score == pytest.approx(
-        live_model.current().recommender.scores(profile_of(ada), algorithm)[
-            live_model.current().recommender.catalogue.ids.searchsorted(film.pk)
-        ],
-        rel=1e-3,
-    )
+    recommender = live_model.current().recommender
+    scores = recommender.scores(profile_of(ada), algorithm)
+    score = scores[recommender.catalogue.ids.searchsorted(film.pk)]
+    if why.parts:
+        assert sum(why.parts.values()) == pytest.approx(score - scores.mean(), abs=1e-3)
+    else:
+        assert why.total == pytest.approx(score, rel=1e-3)
     assert {line.film["title"] for line in why.lines} <= {"Horror A", "Horror B", "Comedy A"}
     assert ("Horror A" in signed_in.get(f"/films/{film.pk}/why/").text) or algorithm == "popular"
 
@@ -86,8 +87,9 @@ def test_a_list_is_called_popular_only_when_ratings_did_not_choose_it(signed_in,
 
     assert "Popular with others" in first_reason()
     ratings.rate(ada, films["Horror A"], 3)
-    assert re.search("Horror, like .*Horror A", first_reason())
+    assert not first_reason().strip()  # Three stars are no reason.
+    ratings.rate(ada, films["Horror A"], 5)
     signed_in.post("/for-you/method/", {"algorithm": "item-knn"})
-    assert re.search("Because you gave .*Horror A", first_reason())
+    assert re.search("Because you liked .*Horror A", first_reason())
     signed_in.post("/for-you/method/", {"algorithm": "popular"})
     assert "Popular with others" in first_reason()

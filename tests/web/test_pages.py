@@ -7,7 +7,7 @@ from django.db import OperationalError
 from recommender.services import datasets
 from recommender.services.browsing import search, spreads
 from recommender.services.histories import ratings
-from recommender.services.recommending import builds
+from recommender.services.recommending import training_data
 from tests.support.fixtures import add_films, make_member
 
 pytestmark = pytest.mark.django_db
@@ -72,7 +72,7 @@ def test_a_films_average_shows_from_six_members_up(client):
     (film,) = add_films(("Quiet", 2020))
     for count in range(1, 7):
         ratings.rate(make_member(f"member{count}"), film, 4)
-        builds.update_pool()
+        training_data.update_pool()
         assert (f"from {count} ratings" in client.get(film.get_absolute_url()).text) == (count == 6)
         assert bool(spreads.public_spread(film)) == (count == 6)
 

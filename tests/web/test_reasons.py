@@ -5,12 +5,10 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from recommender.engine.methods.best_match.weights import Weights
 from recommender.engine.scoring import Reason
 from recommender.formats.details import Details
 from recommender.services.histories import marks, ratings
 from recommender.services.recommending import cards
-from recommender.web import methods
 from tests.support.fixtures import add_films, set_details
 
 DIRECTOR = "Bong <b>Joon-ho"
@@ -35,7 +33,7 @@ def test_a_director_is_followed_without_a_rebuild(ada, api, signed_in, bongs):
     assert "Directed by Bong &lt;b&gt;Joon-ho, like <a" in signed_in.get("/for-you/").text
 
     page = signed_in.get(f"/films/{bongs[3].pk}/why/").text
-    assert page.index("Directed by Bong") < page.index("<table")
+    assert page.index("Directed by Bong") < page.index("Who made it") < page.index("<details")
     *parts, score = map(float, re.findall(r"<td>(-?[\d.]+)</td>\s*</tr>", page))
     assert sum(parts) == pytest.approx(score, abs=0.05)
 
@@ -57,8 +55,11 @@ def test_no_stars_are_shown_for_a_guess(api, signed_in, bongs):
     assert {pick["movie"]["id"] for pick in picks if pick["is_guess"]} == {film.pk for film in bongs}
 
 
-def test_why_names_every_part_of_the_score():
-    assert sorted(name for part in methods.PARTS for name in part.weights) == sorted(Weights._fields)
+def test_why_does_not_let_a_rated_film_speak_for_itself(ada, signed_in, bongs):
+    ratings.rate(ada, bongs[0], 5)
+    page = signed_in.get(f"/films/{bongs[0].pk}/why/").text
+    assert "if you had not" in page
+    assert "Directed by" not in page
 
 
 @pytest.mark.parametrize(
@@ -71,7 +72,6 @@ def test_why_names_every_part_of_the_score():
         (Reason("countries", ("United Kingdom",), (1,)), "From the United Kingdom, like Film 1"),
         (Reason("genres", ("War",), (1, 2, 3), "seen"), "War, like three films that you have seen"),
         (Reason("ratings", (), (1, 2)), "Because you liked Film 1 and Film 2"),
-        (Reason("era", (), (1, 2, 3)), "From the same years as Film 1"),
     ],
 )
 def test_wording(reason, text):

@@ -21,6 +21,7 @@ from recommender.engine.evaluation.metrics import (
     star_errors,
     variety,
 )
+from recommender.engine.evaluation.splits import last_ones
 from recommender.engine.methods.protocol import DEFAULT_OPTIONS, Options
 from recommender.engine.model import Model
 from recommender.engine.ratings import Profile, Ratings
@@ -29,7 +30,7 @@ from recommender.engine.recommender import Recommender
 
 @dataclass(frozen=True)
 class Experiment:
-    """Two arrays of `ROW`s. Recency counts only if `is_by_time`: otherwise the latest say nothing more.
+    """Two arrays of `ROW`s. Times count only if `is_by_time`: otherwise the latest say nothing more.
 
     With `untrained` rows, only their people are scored, from those, as members who are in no build are.
     """
@@ -42,7 +43,9 @@ class Experiment:
 
     @cached_property
     def ratings(self) -> Ratings:
-        return Ratings.of(self.train["user"], self.train["film"], self.train["stars"], self.catalogue)
+        rows = self.train
+        times = rows["time"] if self.is_by_time else None
+        return Ratings.of(rows["user"], rows["film"], rows["stars"], self.catalogue, times)
 
     @cached_property
     def known(self) -> dict[int, Profile]:
@@ -63,6 +66,12 @@ class Experiment:
     def _profile(self, rows: np.ndarray, user: int) -> Profile:
         times = rows["time"] if self.is_by_time else None
         return Profile(rows["film"].copy(), rows["stars"].copy(), times, user_id=user)
+
+
+def last_of_each(rows: np.ndarray, catalogue: Catalogue, seed: int = 0) -> Experiment:
+    """The papers' protocol: learn from all but each person's last two, and foretell the last."""
+    is_last, is_late = last_ones(rows, seed), last_ones(rows, seed, count=2)
+    return Experiment(rows[~is_late], rows[is_last], catalogue, is_by_time=True, untrained=rows[~is_last])
 
 
 class Result(NamedTuple):

@@ -49,15 +49,19 @@ def list_quality(lists: Mapping[int, np.ndarray], held_out: Mapping[int, Profile
         stars = np.array([stars_of.get(film, 0) for film in lists.get(user, ())])
         met += stars[stars > 0].tolist()
         if likes := np.count_nonzero(truth.stars >= LIKED):
-            hits = np.flatnonzero(stars >= LIKED)
-            gains.append(_DISCOUNTS[hits].sum() / _DISCOUNTS[:likes].sum())
-            recalls.append(len(hits) / likes)
+            gains.append(ndcg_of(stars >= LIKED, int(likes)))
+            recalls.append(np.count_nonzero(stars >= LIKED) / likes)
     return ListQuality(
         ndcg=_mean(gains),
         recall=_mean(recalls),
         coverage=len({film for top in lists.values() for film in top.tolist()}) / films,
         disliked=sum(stars <= DISLIKED for stars in met) / max(len(met), 1),
     )
+
+
+def ndcg_of(is_hit: np.ndarray, likes: int) -> float:
+    """For one list, best first, of someone who has so many held-out likes."""
+    return float(_DISCOUNTS[np.flatnonzero(is_hit[:LIST_LENGTH])].sum() / _DISCOUNTS[:likes].sum())
 
 
 def deep_recall(long_lists: Mapping[int, np.ndarray], held_out: Mapping[int, Profile]) -> float | None:

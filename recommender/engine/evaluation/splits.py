@@ -23,7 +23,13 @@ def ten_each(rows: np.ndarray, seed: int) -> np.ndarray:
     return (later < HELD_OUT_EACH) & (total > HELD_OUT_EACH)
 
 
-SPLITS = {"random": at_random, "time": by_time, "ten": ten_each}
+def last_ones(rows: np.ndarray, seed: int, *, count: int = 1) -> np.ndarray:
+    """The last `count` ratings of each user who has more than two."""
+    later, total = _places(rows, seed, rows["time"])
+    return (later < count) & (total > 2)
+
+
+SPLITS = {"random": at_random, "time": by_time, "ten": ten_each, "last": last_ones}
 
 
 def _places(rows: np.ndarray, seed: int, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,9 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.engine.linalg.sparse import row_lengths, row_span
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,3 +41,11 @@ def spans_by_weight(weights: np.ndarray, limit: float) -> list[slice]:
     piece = np.cumsum(weights) // max(limit, 1)
     edges = np.unique([0, *(np.flatnonzero(np.diff(piece)) + 1), len(weights)])
     return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
+
+
+def product(sparse: csr_array, dense: np.ndarray) -> np.ndarray:
+    """sparse @ dense, on every core."""
+    if sparse.nnz < 200_000:
+        return sparse @ dense
+    blocks = spans_by_weight(row_lengths(sparse), sparse.nnz / CORES + 1)
+    return np.concatenate(in_threads(lambda span: row_span(sparse, span) @ dense, blocks))

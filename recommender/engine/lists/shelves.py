@@ -32,7 +32,7 @@ class Shelf(NamedTuple):
 
 
 class Subjects(NamedTuple):
-    """What the shelves on a page were about. They stay so while that still holds."""
+    """What the shelves on a page were about. They stay so, or go if they have no films left."""
 
     loved_id: int | None = None
     director: str = ""
@@ -94,7 +94,7 @@ class _Stock:
     def by_a_loved_director(self, shown: str) -> Shelf:
         directors = self.catalogue.directors
         left = self.is_left @ directors.matrix
-        may_stay = (self.catalogue.among(self.all_loved) @ directors.matrix > 0) & (left > 0)
+        may_stay = self.catalogue.among(self.all_loved) @ directors.matrix > 0
         had_enough = (left > 0) & (left + self.rated_today @ directors.matrix >= SHORTEST)
         choices = directors.names[(self.catalogue.among(self.loved) @ directors.matrix > 0) & had_enough]
         name = (

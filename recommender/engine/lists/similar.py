@@ -1,16 +1,15 @@
 """Films like a given one: by who liked both where ratings can tell, and by their traits."""
 
-from typing import cast
-
 import numpy as np
 
 from recommender.engine.catalogue import positions
 from recommender.engine.linalg.sparse import divide
 from recommender.engine.lists.filters import NO_FILTERS, Filters
-from recommender.engine.methods.best_match.score import BestMatch
-from recommender.engine.methods.best_match.traits import KINDS, Traits
+from recommender.engine.methods.best_match.signals.co_ratings import CoRatings
+from recommender.engine.methods.best_match.signals.labels import Labels
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
+from recommender.engine.traits import KINDS, LABELS, Traits
 
 FAME_POWER = 0.35
 HALF_TRUST_RATINGS = 8
@@ -35,23 +34,21 @@ def likeness(recommender: Recommender, film_id: int) -> np.ndarray:
     (film,) = positions(recommender.catalogue.ids, [film_id])
     traits, counts = recommender.traits, recommender.rating_counts
     trust = counts[film] / (counts[film] + HALF_TRUST_RATINGS)
+    match = recommender.match(Profile.of({film_id: 5}))
     # Dividing by fame keeps out the blockbusters that everyone has seen, whatever else they like.
-    linked = _learned_weights(recommender, film_id) / (counts + HALF_TRUST_RATINGS) ** FAME_POWER
+    linked = match.knowledge.signal(CoRatings).raw(match.person).clip(0)
+    linked = match.person.learned.per_film(linked) / (counts + HALF_TRUST_RATINGS) ** FAME_POWER
     linked = divide(linked, linked.max())
-    alike, related = _kinship(traits, film)
+    alike, related = _kinship(traits, match.knowledge.signal(Labels), film)
     known = np.log1p(traits.fame.renown + 1) / np.log1p(traits.fame.renown.max() + 1)
-    unalike = UNALIKE + traits.labelled_share * (UNALIKE_IF_LABELLED - UNALIKE)
+    unalike = (
+        UNALIKE_IF_LABELLED if traits.knows[film, LABELS] and not traits.fame.is_known[film] else UNALIKE
+    )
     scores = trust * linked * (unalike + alike) + (1 - trust) * alike * (0.5 + 0.5 * known)
     return scores + related * (0.3 + 0.7 * alike) * known
 
 
-def _learned_weights(recommender: Recommender, film_id: int) -> np.ndarray:
-    similarity = cast(BestMatch, recommender.model.methods["best-match"]).similarity
-    column = positions(recommender.model.film_ids, [film_id])
-    return recommender.columns.per_film(np.maximum(similarity[column[column >= 0]].sum(axis=0), 0))
-
-
-def _kinship(traits: Traits, film: int) -> tuple[np.ndarray, np.ndarray]:
+def _kinship(traits: Traits, labels: Labels, film: int) -> tuple[np.ndarray, np.ndarray]:
     """How alike each film is in genres, labels and year, from 0 to 1, and the bonus for its other traits."""
     catalogue = traits.catalogue
     genres = catalogue.genres.matrix
@@ -61,8 +58,9 @@ def _kinship(traits: Traits, film: int) -> tuple[np.ndarray, np.ndarray]:
     overlap = divide(shared, genres @ rarity + own_genres.sum() - shared)
     apart = np.abs(catalogue.years - catalogue.years[film]) / np.float32(YEARS_APART)
     own = traits.by_film[[film]]
-    if (pulls := traits.pulls[own.indices] * own.data).any():
-        lifts = traits.label_lifts(own.indices, pulls)
+    if (is_label := traits.kind_of[own.indices] == LABELS).any():
+        pulls = labels.pulls(traits, own.indices[is_label]) * own.data[is_label]
+        lifts = np.log1p(pulls @ traits.by_trait[own.indices[is_label]])
         by_labels = np.minimum(divide(lifts, lifts[film]), 1)
         overlap = (overlap + by_labels) / 2 if own_genres.any() else by_labels
     bonuses = np.array([BONUS.get(kind, 0) for kind in KINDS])[traits.kind_of[own.indices]]

@@ -1,37 +1,35 @@
-"""Keeps one series or one director from filling a list, and puts a series in order."""
+"""A list's rules: no series or director fills it, a series comes in order, and a likely letdown waits."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
-from recommender.engine.methods.best_match.taste import Taste
-from recommender.engine.methods.best_match.traits import KINDS, Traits
+from recommender.engine.scoring import Wishes
+from recommender.engine.traits import KINDS, Traits
 
 PAGE = 10
 # On each page.
 MOST = {"series": 3, "directors": 4}
 # How far below the list a film may come from, to take a place that was freed.
 RESERVES = 60
-# With this much focus, a series or director is what the person has asked for.
-ASKED_FOR = 0.5
 
 _MOST = np.array([MOST.get(kind, 0) for kind in KINDS])
 
 
-def asked_for(taste: Taste) -> set[int]:
-    return set(taste.considered[taste.focus > ASKED_FOR].tolist())
-
-
-def varied(traits: Traits, ranked: np.ndarray, n: int, exempt: set[int]) -> np.ndarray:
-    """n of the ranked films. One over a limit waits for the next page, or for the others to run out."""
+def varied(traits: Traits, ranked: np.ndarray, n: int, wishes: Sequence[Wishes]) -> np.ndarray:
+    """n of the ranked films. One over a limit waits for the next page, and a letdown until last."""
+    letdowns = set(ranked[np.logical_or.reduce([own.is_letdown for own in wishes])].tolist())
     waiting, chosen = ranked.tolist(), list[int]()
     counts: Counter[int] = Counter()
-    limits = _Limits(traits, exempt)
+    limits = _Limits(traits, set.intersection(*(own.asked_for for own in wishes)))
     while waiting and len(chosen) < n:
         pages = len(chosen) // PAGE + 1
         in_reach = waiting[: pages * PAGE + RESERVES - len(chosen)]
         fitting = (
-            f for f in in_reach if all(counts[trait] < most * pages for trait, most in limits[f].items())
+            f
+            for f in in_reach
+            if f not in letdowns and all(counts[trait] < most * pages for trait, most in limits[f].items())
         )
         film = next(fitting, waiting[0])
         waiting.remove(film)

@@ -1,6 +1,6 @@
 """The methods, by the names that commands and the API use."""
 
-from recommender.engine.methods.best_match.score import BestMatch
+from recommender.engine.methods.best_match.method import BestMatch
 from recommender.engine.methods.dense import CentredItem, CentredUser, Dense, TextbookItem, TextbookUser
 from recommender.engine.methods.item_knn import ItemKnn
 from recommender.engine.methods.pearson import Pearson
@@ -8,7 +8,7 @@ from recommender.engine.methods.popular import Popular
 from recommender.engine.methods.protocol import Method
 from recommender.engine.methods.user_knn import UserKnn
 
-DEFAULT = "best-match"
+DEFAULT, POPULAR = "best-match", "popular"
 
 # In every build, for members to choose from.
 SERVED: dict[str, type[Method]] = {

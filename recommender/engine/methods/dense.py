@@ -5,15 +5,16 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.methods.protocol import Options
 from recommender.engine.ratings import History, Ratings
+from recommender.engine.scoring import RatingsMethod, Terms
 from recommender.engine.textbook import Recipe, Working, check_size
 
 CENTRED_NEIGHBOURS = 40
 
 
 @dataclass(frozen=True)
-class Dense:
+class Dense(RatingsMethod):
     """Ranks by predicted stars, as tutorials do, and gives no reasons. A `k` of 0 means all."""
 
     RECIPE: ClassVar[Recipe]

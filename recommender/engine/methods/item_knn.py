@@ -7,14 +7,15 @@ from scipy.sparse import csr_array
 from recommender.engine.linalg.cosine import Division, nearest_films
 from recommender.engine.linalg.sparse import cells, with_values
 from recommender.engine.methods.biases import Biases
-from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.methods.protocol import Options
 from recommender.engine.ratings import History, Ratings, in_range, own_preference, preference
+from recommender.engine.scoring import RatingsMethod, Terms
 
 NEIGHBOURS = 30
 
 
 @dataclass(frozen=True)
-class ItemKnn:
+class ItemKnn(RatingsMethod):
     """Films like yours: score = Σ similarity × x over a film's nearest films."""
 
     similarity: csr_array

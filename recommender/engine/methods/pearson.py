@@ -5,9 +5,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.linalg.sparse import divide, row_lengths, row_sums, with_values
-from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.methods.protocol import Options
 from recommender.engine.methods.rating_table import RatingTable
 from recommender.engine.ratings import History, Ratings
+from recommender.engine.scoring import RatingsMethod, Terms
 from recommender.engine.textbook import FLAT, star_range
 
 
@@ -22,7 +23,7 @@ class _Person(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pearson:
+class Pearson(RatingsMethod):
     """Classic Pearson, m + P(N − m) / Σ|P|, for one person at a time, so that nothing is dense.
 
     For each user, `levels` is N's mean over all films, `spreads` the length of N − level, and `means` is m.

@@ -4,12 +4,13 @@ from typing import Self
 import numpy as np
 
 from recommender.engine.methods.biases import Biases
-from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.methods.protocol import Options
 from recommender.engine.ratings import History, Ratings, in_range
+from recommender.engine.scoring import RatingsMethod, Terms
 
 
 @dataclass(frozen=True)
-class Popular:
+class Popular(RatingsMethod):
     """The films that most people liked: the same chart for everyone, and the bar for other methods."""
 
     likes: np.ndarray

@@ -1,11 +1,12 @@
 """What every method offers. Leaving out rated films and taking the top N are done once, elsewhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import Protocol, Self
 
-import numpy as np
-
-from recommender.engine.ratings import History, Ratings
+from recommender.engine.methods.best_match.blend import Blend
+from recommender.engine.ratings import Profile, Ratings
+from recommender.engine.scoring import Columns, Scoring
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,9 @@ class Options:
     tail_shrink: float = 20.0
     tail_scale: float = 0.02
 
-    # Its score.
-    popularity: float = 0.025
-    fame_discount: float = 0.15
-    recency_floor: float = 0.3
-    recency_span: float = 10.0
+    # Its blend: an earlier one to keep until the data has moved, and the most people in a trial for another.
+    blend: Blend | None = None
+    trial_people: int = 3000
 
     # Its stars.
     factors: int = 20
@@ -51,34 +50,11 @@ class Options:
 DEFAULT_OPTIONS = Options()
 
 
-class Terms(NamedTuple):
-    """Scores taken apart: score = (inputs @ weights + offsets) × factors.
-
-    `inputs` has an entry for each rated film, and `weights` is rated films × scored films.
-    """
-
-    inputs: np.ndarray
-    weights: np.ndarray
-    offsets: np.ndarray
-    factors: np.ndarray
-
-    @classmethod
-    def plain(cls, inputs: np.ndarray, weights: np.ndarray, offsets: np.ndarray | float = 0.0) -> "Terms":
-        ones = np.ones(weights.shape[1], np.float32)
-        return cls(inputs, weights, ones * offsets, ones)
-
-
 class Method(Protocol):
-    """A frozen dataclass of arrays. Films are columns of the ratings that it was fitted to."""
+    """A frozen dataclass of arrays."""
 
     @classmethod
     def fit(cls, ratings: Ratings, options: Options) -> Self: ...
 
-    def scores(self, history: History) -> np.ndarray:
-        """A new array with a number for every film, which orders the list."""
-
-    def stars(self, history: History, films: np.ndarray) -> np.ndarray:
-        """The rating that this person would give each of `films`."""
-
-    def terms(self, history: History, films: np.ndarray) -> Terms:
-        """What each of the person's ratings adds to the scores of `films`."""
+    def scorer(self, columns: Columns) -> Callable[[Profile], Scoring]:
+        """The method, made ready for today's catalogue."""

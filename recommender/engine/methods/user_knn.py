@@ -6,15 +6,16 @@ from scipy.sparse import csr_array
 
 from recommender.engine.linalg.sparse import divide, pattern, row_sums, with_values
 from recommender.engine.methods.biases import Biases
-from recommender.engine.methods.protocol import Options, Terms
+from recommender.engine.methods.protocol import Options
 from recommender.engine.methods.rating_table import RatingTable, Reading
 from recommender.engine.ratings import History, Ratings, in_range, own_preference, preference
+from recommender.engine.scoring import RatingsMethod, Terms
 
 NEIGHBOURS = 50
 
 
 @dataclass(frozen=True)
-class UserKnn:
+class UserKnn(RatingsMethod):
     """People like you: score = Σ similarity × X over the nearest users, who are found on demand.
 
     Members count all together, however near or far: a choice among them could be steered to single one out.

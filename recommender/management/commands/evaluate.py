@@ -6,6 +6,7 @@ from typing import Any
 from recommender.engine.evaluation.experiment import Result, evaluate
 from recommender.engine.evaluation.splits import SPLITS
 from recommender.engine.evaluation.sweep import USUAL_KS, sweep_k
+from recommender.engine.events import TYPES_BY_NAME
 from recommender.engine.methods import DEFAULT, DENSE, METHODS, TAKE_SUBTRACT_BIAS
 from recommender.engine.textbook import check_size
 from recommender.management.base import BriefCommand, positive, require_migrated, whole_number
@@ -28,7 +29,10 @@ COLUMNS = {
     "disliked": ("disliked", ".1%"),
     "fit_seconds": ("fit, s", ".2f"),
 }
-INPUTS, OUTPUTS = ("train", "test", "known", "ratings", "movies", "details"), ("predictions", "lists", "plot")
+INPUTS, OUTPUTS = (
+    ("train", "test", "known", "ratings", "movies", "details", "events", "items"),
+    ("predictions", "lists", "plot"),
+)
 
 
 def method_names(text: str) -> list[str]:
@@ -52,7 +56,12 @@ class Command(BriefCommand):
         parser.add_argument("--ratings", type=Path, metavar="FILE", help="One file, to be split.")
         parser.add_argument("--movies", type=Path, metavar="FILE", help="Adds the films' genres and years.")
         parser.add_argument("--details", type=Path, metavar="FILE", help="Adds those films' details.")
-        parser.add_argument("--split", choices=SPLITS, help="Hold out a fifth (random, time) or ten a user.")
+        parser.add_argument("--events", type=Path, metavar="FILE", help="A client's events, to be split.")
+        parser.add_argument("--items", type=Path, metavar="FILE", help="Their items, with any labels.")
+        parser.add_argument("--type", choices=TYPES_BY_NAME, help="For events that have none.")
+        parser.add_argument(
+            "--split", choices=SPLITS, help="Hold out a fifth (random, time), or a user's ten or last."
+        )
         parser.add_argument("--seed", type=whole_number(0, 2**32), default=0, help="For the split.")
         parser.add_argument(
             "--algorithm", type=method_names, action="extend", metavar="A[,B…]", help="Or `all`."
@@ -87,6 +96,10 @@ def _check_files(given: dict[str, Any]) -> None:
         raise Refusal("Give both --train and --test, or --ratings for one file to be split.")
     if given["train"] and (given["ratings"] or given["split"]):
         raise Refusal("--train and --test are a split already, so they take no --ratings or --split.")
+    if bool(given["events"]) != bool(given["items"]) or (given["type"] and not given["events"]):
+        raise Refusal("--events and --items go together, and --type goes with them.")
+    if given["events"] and (given["train"] or given["ratings"]):
+        raise Refusal("--events takes the place of --ratings, --train and --test.")
     if given["movies"] and not (given["train"] or given["ratings"]):
         raise Refusal("--movies goes with --train or --ratings. The site's films have their own genres.")
     if given["details"] and not given["movies"]:
@@ -118,6 +131,8 @@ def _load(given: dict[str, Any], algorithms: list[str]) -> NamedExperiment:
     films = FilmFiles(given["movies"], given["details"])
     if given["train"]:
         data = experiments.from_two_files(given["train"], given["test"], films, given["known"])
+    elif given["events"]:
+        data = experiments.from_events(given["events"], given["items"], given["type"], split, given["seed"])
     elif given["ratings"]:
         data = experiments.from_one_file(given["ratings"], split, given["seed"], films)
     else:

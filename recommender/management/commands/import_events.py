@@ -2,10 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any, get_args
 
+from recommender.engine.events import TYPES_BY_NAME
 from recommender.management.base import SiteCommand
 from recommender.management.output import progress_bar
 from recommender.services import clients
-from recommender.services.clients.files import EVENT_TYPES, Counts
+from recommender.services.clients.files import Counts
 
 
 class Command(SiteCommand):
@@ -15,7 +16,7 @@ class Command(SiteCommand):
         parser.add_argument("file", type=Path, help="Columns: user, item, and perhaps type, time and count.")
         parser.add_argument("--name", default="client", help="The data set's name (default: %(default)s).")
         parser.add_argument(
-            "--type", type=str.lower, choices=list(EVENT_TYPES), help="For a file that has no type column."
+            "--type", type=str.lower, choices=list(TYPES_BY_NAME), help="For a file that has no type column."
         )
         parser.add_argument(
             "--counts",

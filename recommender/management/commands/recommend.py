@@ -55,7 +55,7 @@ class Command(SiteCommand):
         if afresh or algorithm in DENSE or options.k:
             fit_for = cache(partial(lab.fit, algorithm, options))
             return lambda user: _top_from(fit_for(lab.private_set_of(user)).model, algorithm, n, user)
-        if not builds.published() or builds.is_due():
+        if not builds.published() or builds.is_due() or builds.due_set_ids():
             self.stderr.write("Building the model…", style_func=str)
             builds.rebuild(only_if_changed=True)
         live_model.warm_up()
@@ -76,7 +76,7 @@ class Command(SiteCommand):
 
 
 def _top_from(model: Model, algorithm: str, n: int, user: User) -> TopList:
-    catalogue = live_model.current(wait=True).within(user.dataset_id).catalogue
+    catalogue = live_model.within(user.dataset_id).recommender.catalogue
     picks = Recommender(model, catalogue).recommend(profile_of(user), n, algorithm)
     return {"model_version": None, "results": cards.recommendations_from(picks, user.dataset_id)}
 

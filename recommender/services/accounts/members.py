@@ -132,7 +132,7 @@ def delete_users(users: QuerySet[User]) -> None:
     # Before any row goes: a write that is under way for one of them would wait for it, and this for that.
     with changes.film_removal() if members else changes.rater_write():
         their_sets = Dataset.objects.filter(pk__in=users.values("dataset")).order_by("pk")
-        list(their_sets.select_for_update(no_key=True))
+        set_ids = [dataset.pk for dataset in their_sets.select_for_update(no_key=True)]
         for member in members:
             groups.leave_all(member)
         connections.unlink_all(users)
@@ -141,7 +141,8 @@ def delete_users(users: QuerySet[User]) -> None:
             additions.delete_abandoned_films()
     # Even for a member with no ratings left: a build may hold those that they removed.
     lost = sum(deleted.get(model._meta.label, 0) for model in (Rating, Event))
-    changes.request_rebuild(ratings=lost, urgent=bool(members))
+    changes.request_rebuild(ratings=lost * bool(members), urgent=bool(members))
+    changes.request_rebuilds(set_ids, ratings=lost)
 
 
 @changes.account_write()

@@ -30,7 +30,7 @@ app.conf.update(
     task_queues={name: {} for name in QUEUES},
     task_default_queue="lists",
     task_routes={
-        "rebuild": {"queue": "builds"},
+        "rebuild*": {"queue": "builds"},
         "import_*": {"queue": "imports"},
         "update_catalogue": {"queue": "catalogue"},
         "call_services": {"queue": "catalogue"},

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from django.db import connection, transaction
 from django.utils import timezone
 
-from recommender.models import CatalogueChange, Change, SiteState, Stamp, User
+from recommender.models import CatalogueChange, Change, Dataset, SiteState, Stamp, User
 from recommender.models.fields import new_stamp
 from recommender.services.base import background, locks, reading
 from recommender.services.base.turns import batches
@@ -150,6 +150,20 @@ def outdate_catalogue(film_ids: Iterable[int] | None = None, *, is_removal: bool
     SiteState.objects.update_or_create(pk=1, defaults={"catalogue_stamp": new_stamp()})
 
 
-def request_rebuild(*, ratings: int = 1, urgent: bool = False) -> None:
-    if ratings or urgent:
-        Change.objects.create(ratings=ratings, urgent=urgent)
+def request_rebuild(*, ratings: int = 1, urgent: bool = False, dataset_id: int | None = None) -> None:
+    """A private set's change is for its model alone. Any other is for the members', or if urgent for all."""
+    if not (ratings or urgent):
+        return
+    private = Dataset.objects.private().values_list("pk", flat=True)
+    if dataset_id and private.filter(pk=dataset_id).exists():
+        Change.objects.create(dataset_id=dataset_id, ratings=ratings, urgent=urgent)
+        return
+    Change.objects.create(ratings=ratings, urgent=urgent)
+    if urgent:
+        Change.objects.bulk_create(Change(dataset_id=pk, ratings=0, urgent=True) for pk in private)
+
+
+def request_rebuilds(dataset_ids: Iterable[int | None], *, ratings: int) -> None:
+    """For a change that may span several data sets."""
+    for dataset_id in set(dataset_ids):
+        request_rebuild(ratings=ratings, dataset_id=dataset_id)

@@ -86,11 +86,14 @@ def save_events(name: str, users: Sequence[str], rows: np.ndarray, clash: Clash)
     """`rows` are distinct `EVENT_ROW`s, whose `user` indexes `users` and whose `item` is a film's id."""
     numbers, places = np.unique(rows["user"], return_inverse=True)
     names = [users[number] for number in numbers.tolist()]
-    ids_by_name = rater_ids_of(lock_dataset(name), names)
+    dataset = lock_dataset(name)
+    ids_by_name = rater_ids_of(dataset, names)
     user_ids = np.array([ids_by_name[name] for name in names])[places]
     changed = _insert([user_ids, rows["item"], rows["type"], rows["time"], rows["count"]], clash)
     changes.outdate_lists(ids_by_name.values() if changed else (), refreshes=False)
-    changes.request_rebuild(ratings=min(changed, int(np.sum(rows["type"] != EventType.SHOWN))))
+    changes.request_rebuild(
+        ratings=min(changed, int(np.sum(rows["type"] != EventType.SHOWN))), dataset_id=dataset.pk
+    )
     check_keys_by_index()
     return changed
 
@@ -123,10 +126,11 @@ def delete_events(
 ) -> int:
     if user is None and film is None:
         raise Refusal("Say whose events to delete, or which movie's.", field="user")
-    events = events_of(lock_dataset(name), user=user, film=film, kind=kind, time=time).order_by()
+    dataset = lock_dataset(name)
+    events = events_of(dataset, user=user, film=film, kind=kind, time=time).order_by()
     changes.outdate_lists(events.values_list("user", flat=True).distinct(), refreshes=False)
     deleted, _ = events.delete()
-    changes.request_rebuild(ratings=deleted)
+    changes.request_rebuild(ratings=deleted, dataset_id=dataset.pk)
     return deleted
 
 

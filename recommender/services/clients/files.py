@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from django.db import IntegrityError, connection
 
-from recommender.engine.events import EventType
+from recommender.engine.events import TYPES_BY_NAME
 from recommender.formats.datasets.client_files import open_client_set
 from recommender.formats.datasets.event_files import EventFile, by_cause, read_event_file
 from recommender.formats.records import FACTS
@@ -27,7 +27,6 @@ from recommender.services.datasets.staging import Progress
 from recommender.services.errors import Refusal
 
 ROWS_A_TURN = 2000
-EVENT_TYPES = {kind.name.lower(): kind.value for kind in EventType}
 # On SQLite every other writer waits for a turn to end.
 EVENTS_A_TURN = {"sqlite": 5000, "postgresql": 50_000}
 
@@ -90,7 +89,7 @@ def import_event_file(
         raise Refusal(f"There is no data set {name!r}. Check --name, or load its items with import_dataset.")
     # By film, so that the rows of two ids that lead to one film add up too.
     film_ids = dict(dataset.film_sources.values_list("outside_id", "film"))
-    file = read_event_file(path, film_ids, EVENT_TYPES, only_type, partial(progress, "Checking events"))
+    file = read_event_file(path, film_ids, TYPES_BY_NAME, only_type, partial(progress, "Checking events"))
     digest = _digest_of(path, only_type)
     load = EventLoad.objects.filter(dataset=dataset, digest=digest)
     seems_totals = counts is None and not load.exists() and _gives_totals(dataset, file)

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from recommender.formats.records import FACTS, FilmRecord, Listing
-from recommender.models import Dataset, Event, Film, FilmSource, Rating, Source
+from recommender.models import Change, Dataset, Event, Film, FilmSource, ModelBuild, Rating, Source
 from recommender.services.base import changes
 from recommender.services.base.bulk import check_keys_by_index
 from recommender.services.base.turns import batches
@@ -59,6 +59,8 @@ def set_published(chosen: QuerySet[Dataset], *, is_published: bool) -> list[Data
     changed = list(chosen.filter(kind=Dataset.Kind.CLIENT, ready=True).exclude(is_published=is_published))
     Dataset.objects.filter(pk__in=[dataset.pk for dataset in changed]).update(is_published=is_published)
     claims.refresh(list(FilmSource.objects.filter(dataset__in=changed).values_list("film", flat=True)))
+    for own in (ModelBuild, Change):  # A published set shares the members' model.
+        own.objects.filter(dataset__in=changed).delete()
     changes.request_rebuild(ratings=0, urgent=bool(changed))
     return changed
 
@@ -104,7 +106,7 @@ def _put(
         [item.film_id for item in changed if dataset.is_published or item.film_id not in added_ids]
     )
     changes.outdate_catalogue(item.film_id for item in changed)
-    changes.request_rebuild(ratings=len(changed))
+    changes.request_rebuild(ratings=len(changed), dataset_id=dataset.pk)
     if len(items) > len(before):
         check_keys_by_index()
 
@@ -156,7 +158,8 @@ def _leave(dataset: Dataset, film_id: int, *, moved_to: int | None = None) -> No
         changes.outdate_lists(dataset.raters.filter(ratings__film=film_id).values_list("pk", flat=True))
         for table in _ACTIVITY:
             rows = table.objects.filter(film=film_id, user__dataset=dataset)
-            changes.request_rebuild(ratings=rows.update(film=moved_to) if moved_to else rows.delete()[0])
+            changed = rows.update(film=moved_to) if moved_to else rows.delete()[0]
+            changes.request_rebuild(ratings=changed, dataset_id=dataset.pk)
     film = Film.objects.filter(pk=film_id, is_hand_made=False)
     films.delete_films(
         unreferenced(film if dataset.is_published else film.filter(status=Film.Status.PRIVATE))

@@ -10,6 +10,7 @@ from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import Filters
 from recommender.engine.lists.newest import newest_first
 from recommender.engine.lists.similar import likeness
+from recommender.engine.methods import POPULAR
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
 from recommender.models import Dataset, Film, User
@@ -17,8 +18,6 @@ from recommender.services.clients.sets import outside_ids_of
 from recommender.services.recommending import cards, lists, live_model
 from recommender.services.recommending.lists import TopList
 from recommender.services.recommending.profiles import profile_of
-
-POPULAR = "popular"
 
 Films = list[dict[str, Any]]
 
@@ -77,7 +76,7 @@ def with_outside_ids(dataset: Dataset, top: TopList) -> dict[str, Any]:
 
 
 def _recommender(asked: Asked) -> Recommender:
-    return live_model.current().within(asked.dataset.pk)
+    return live_model.within(asked.dataset.pk).recommender
 
 
 def _eligible(asked: Asked, recommender: Recommender) -> np.ndarray:

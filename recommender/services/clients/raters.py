@@ -58,7 +58,9 @@ def save_ratings(name: str, rows: Sequence[ClientRating]) -> Saved:
     stars_before = {pair: rating.stars for pair, rating in stored.items()}
     changed = {pair for pair, row in holding.items() if row.stars != stars_before.get(pair)}
     redated = {pair for pair in holding.keys() & stored.keys() if holding[pair].when != stored[pair].rated_at}
-    _write({pair: row for pair, row in holding.items() if pair in changed or pair in redated}, stored)
+    _write(
+        dataset, {pair: row for pair, row in holding.items() if pair in changed or pair in redated}, stored
+    )
     check_keys_by_index()
     return Saved(changed=len(changed), outdated=len(latest) - len(holding))
 
@@ -98,11 +100,11 @@ def _note_removals(
     )
 
 
-def _write(rows: dict[Pair, ClientRating], stored: dict[Pair, Rating]) -> None:
+def _write(dataset: Dataset, rows: dict[Pair, ClientRating], stored: dict[Pair, Rating]) -> None:
     if not rows:
         return
     changes.outdate_lists(user for user, _ in rows)
-    changes.request_rebuild(ratings=len(rows))
+    changes.request_rebuild(ratings=len(rows), dataset_id=dataset.pk)
     for pks in batches([stored[pair].pk for pair, row in rows.items() if not row.stars]):
         Rating.objects.filter(pk__in=pks).delete()
     Rating.objects.bulk_create(

@@ -35,7 +35,7 @@ def publish(dataset: Dataset, plan: Plan, new_counts: dict[int, int]) -> None:
         dataset.ready = True
         dataset.save(update_fields=["ready"])
         Arrival.objects.create(film=None)
-        _announce(counts)
+        _announce(counts, dataset.pk)
 
 
 def withdraw(datasets: list[Dataset]) -> None:
@@ -84,11 +84,11 @@ def _hide(datasets: list[Dataset], leaving: _Leaving) -> None:
     claims.leave_to_private_sets(leaving.private)
 
 
-def _announce(counts: Counter[int] | None) -> None:
+def _announce(counts: Counter[int] | None, dataset_id: int | None = None) -> None:
     if counts is not None:
         stored = Film.objects.order_by("pk").values_list("pk", "rating_count")
         outdated = [(counts[pk], pk) for pk, count in stored if count != counts[pk]]
         with connection.cursor() as cursor:
             cursor.executemany(f"UPDATE {Film._meta.db_table} SET rating_count = %s WHERE id = %s", outdated)
     changes.outdate_catalogue()
-    changes.request_rebuild(urgent=True)
+    changes.request_rebuild(urgent=True, dataset_id=dataset_id)

@@ -82,7 +82,8 @@ def _merge(keeper: Film, duplicate: Film) -> None:
     _move(ImportRow.candidates.through, keeper, duplicate, "importrow")
     _move(ImportRow.rejected.through, keeper, duplicate, "importrow")
     _join_entries(keeper, duplicate)
-    changes.request_rebuild(ratings=moved + 1)
+    in_private_sets = Dataset.objects.private().filter(film_sources__film__in=[keeper, duplicate])
+    changes.request_rebuilds([None, *in_private_sets.values_list("pk", flat=True)], ratings=moved + 1)
 
 
 def _edits_of_both(keeper: Film, duplicate: Film) -> dict[str, Any]:

@@ -72,7 +72,8 @@ def delete_ratings(ratings: QuerySet[Rating]) -> None:
             standings.record(member, [Statement(user=member, film_id=pk, **removal) for pk in film_ids])
         note_deleted(ratings)
         changes.outdate_lists(ratings.order_by().values_list("user", flat=True).distinct())
-        changes.request_rebuild(ratings=ratings.delete()[0])
+        set_ids = set(ratings.order_by().values_list("user__dataset", flat=True).distinct())
+        changes.request_rebuilds(set_ids, ratings=ratings.delete()[0])
 
 
 def save(removals: Iterable[RatingRemoval]) -> None:

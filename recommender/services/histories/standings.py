@@ -141,7 +141,8 @@ def _store(user: User, film_ids: Collection[int], histories: Histories, stored: 
     if not changed:
         return
     changes.outdate_lists([user.pk])
-    changes.request_rebuild(ratings=sum(stored[film].stars != new.stars for film, new in changed.items()))
+    rerated = sum(stored[film].stars != new.stars for film, new in changed.items())
+    changes.request_rebuild(ratings=rerated, dataset_id=user.dataset_id)
     remarked = {film_id: new for film_id, new in changed.items() if new.marks != stored[film_id].marks}
     for some in batches(
         [film_id for film_id, new in changed.items() if stored[film_id].stars and not new.stars]

@@ -10,7 +10,19 @@ from django.db import connection
 from django.db.models import Count, Q, Sum
 from django.utils import timezone
 
-from recommender.models import Change, Connection, Film, FilmRequest, Import, ModelBuild, Notice, SiteOptions
+from recommender.engine.methods.best_match.blend import Blend
+from recommender.engine.methods.best_match.signals import PARTS
+from recommender.models import (
+    Change,
+    Connection,
+    Dataset,
+    Film,
+    FilmRequest,
+    Import,
+    ModelBuild,
+    Notice,
+    SiteOptions,
+)
 from recommender.services import datasets
 from recommender.services.base import clock
 from recommender.services.connections import credentials, film_requests
@@ -20,6 +32,8 @@ from recommender.services.wikidata import updates
 
 SILENT_AFTER = timedelta(seconds=45)
 RECENT = timedelta(days=1)
+LEANINGS_SHOWN = 4
+
 # By `Notice.Cause` or `ModelBuild.FailureKind`.
 _ADVICE = {
     "memory": "Give the worker more memory, or lower RECSITE_SOLVE_MEMORY_MB.",
@@ -88,18 +102,37 @@ def _heartbeat(name: str, notice: Notice | None, advice: str) -> Check:
 
 def _model() -> Iterator[Check]:
     build = builds.published()
-    if build and build.finished_at:
-        made = naturaltime(build.finished_at)
-        yield Check("Model", f"Build {build.pk}, of {build.ratings:,} ratings, made {made}")
-    elif ModelBuild.objects.filter(state=ModelBuild.State.BUILDING).exists():
+    if build:
+        yield Check("Model", _described(build))
+        yield Check("Its trial", _trial(build))
+    elif ModelBuild.objects.filter(dataset=None, state=ModelBuild.State.BUILDING).exists():
         yield Check("Model", "The first build is under way")
-    elif ModelBuild.objects.filter(state=ModelBuild.State.FAILED).exists():
+    elif ModelBuild.objects.filter(dataset=None, state=ModelBuild.State.FAILED).exists():
         yield Check("Model", "None yet, because a build failed", "See the last error, below.")
     elif Film.objects.exists() or datasets.waiting_uploads().exists():
         yield Check("Model", "None yet. The first build follows by itself")
     else:
         yield Check("Model", "None yet", "Load a data set below. A build follows by itself.")
-    yield Check("Ratings since it was built", f"{Change.objects.aggregate(n=Sum('ratings'))['n'] or 0:,}")
+    waiting = Change.objects.filter(dataset=None).aggregate(n=Sum("ratings"))["n"] or 0
+    yield Check("Ratings since it was built", f"{waiting:,}")
+    for dataset in Dataset.objects.private().order_by("name"):
+        own = builds.published(dataset.pk)
+        yield Check(f"Model of {dataset.name}", f"{_described(own)}. {_trial(own)}" if own else "None yet")
+
+
+def _described(build: ModelBuild) -> str:
+    made = naturaltime(build.finished_at or build.started_at)
+    return f"Build {build.pk}, of {build.ratings:,} ratings, made {made}"
+
+
+def _trial(build: ModelBuild) -> str:
+    blend = Blend.from_plain(build.blend) if build.blend else None
+    if not blend or not blend.people:
+        return "Too few real ratings for a trial, so it uses the starting weights."
+    shares = blend.leanings(PARTS).most_common(LEANINGS_SHOWN)
+    leanings = ", ".join(f"{words.lower()} ({share:.0%})" for words, share in shares)
+    quality = f"nDCG@10 is {blend.ndcg:.3f}, beside {blend.popular_ndcg:.3f} for Popular"
+    return f"On {blend.people:,} people's latest likes, {quality}. It leans on: {leanings}."
 
 
 def _imports() -> Iterator[Check]:

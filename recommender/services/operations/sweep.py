@@ -12,6 +12,7 @@ def due_tasks() -> list[str]:
     imports.drop_unanswered()
     is_due = {
         "rebuild": builds.is_due(),
+        "rebuild_sets": bool(builds.due_set_ids()),
         "import_histories": imports.has_work(),
         "import_uploads": datasets.waiting_uploads().exists(),
         "update_catalogue": updates.has_work(),

@@ -21,17 +21,21 @@ LARGE_SITE_WAIT = timedelta(days=1)
 Kind = ModelBuild.FailureKind
 
 
-def is_due(current: ModelBuild | None) -> bool:
-    return (is_urgent(current) or _have_changes_waited(current)) and not _is_backing_off(current)
+def is_due(current: ModelBuild | None, dataset_id: int | None) -> bool:
+    is_wanted = is_urgent(current, dataset_id) or _have_changes_waited(current, dataset_id)
+    return is_wanted and not _is_backing_off(current, dataset_id)
 
 
-def is_urgent(current: ModelBuild | None) -> bool:
-    return bool(current and current.format != FORMAT) or Change.objects.filter(urgent=True).exists()
+def is_urgent(current: ModelBuild | None, dataset_id: int | None) -> bool:
+    is_unusable = current.format != FORMAT if current else dataset_id is not None
+    return is_unusable or Change.objects.filter(dataset=dataset_id, urgent=True).exists()
 
 
-def _have_changes_waited(current: ModelBuild | None) -> bool:
+def _have_changes_waited(current: ModelBuild | None, dataset_id: int | None) -> bool:
     """Wait for a quiet moment, but not for ever, and rest between one routine build and the next."""
-    pending = Change.objects.aggregate(first=Min("made_at"), last=Max("made_at"), size=Sum("ratings"))
+    pending = Change.objects.filter(dataset=dataset_id).aggregate(
+        first=Min("made_at"), last=Max("made_at"), size=Sum("ratings")
+    )
     if not pending["first"]:
         return False
     if current and current.ratings > LARGE_SITE and pending["size"] < current.ratings * LARGE_SITE_SHARE:
@@ -46,16 +50,20 @@ def _have_changes_waited(current: ModelBuild | None) -> bool:
     return has_passed(quiet, since=pending["last"])
 
 
-def _is_backing_off(current: ModelBuild | None) -> bool:
+def _is_backing_off(current: ModelBuild | None, dataset_id: int | None) -> bool:
     """Each failure in a row doubles the wait, unless a rebuild has been asked for since."""
-    failed = ModelBuild.objects.filter(state=ModelBuild.State.FAILED, pk__gt=current.pk if current else 0)
+    failed = ModelBuild.objects.filter(
+        dataset=dataset_id, state=ModelBuild.State.FAILED, pk__gt=current.pk if current else 0
+    )
     last = failed.order_by("pk").last()
     count = failed.count()
     if not last or not last.finished_at:
         return False
     if count == 1 and last.failure_kind == ModelBuild.FailureKind.STOPPED:
         return False  # Most likely a restart.
-    asked_since = Change.objects.filter(urgent=True, made_at__range=(last.finished_at, timezone.now()))
+    asked_since = Change.objects.filter(
+        dataset=dataset_id, urgent=True, made_at__range=(last.finished_at, timezone.now())
+    )
     # Withdrawing a damaged build itself asks for another.
     if last.failure_kind != ModelBuild.FailureKind.DAMAGED and asked_since.exists():
         return False

@@ -5,7 +5,6 @@ import hashlib
 import io
 import os
 import shutil
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -95,16 +94,10 @@ def drop_outdated() -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_unpacked(key: str) -> dict[int | None, Model]:
-    """The models by private set, with the members' under None.
-
-    The files are mapped into memory, where every process on the host shares one copy.
-    """
-    arrays: dict[int | None, dict[str, np.ndarray]] = defaultdict(dict)
-    for path in _folder(key).glob("*.npy"):
-        number, _, name = path.stem.rpartition("@")
-        arrays[int(number) if number else None][name] = np.asarray(np.load(path, mmap_mode="r"))
-    return {owner: Model.from_arrays(own) for owner, own in arrays.items()}
+def open_unpacked(key: str) -> Model:
+    """The files are mapped into memory, where every process on the host shares one copy."""
+    paths = _folder(key).glob("*.npy")
+    return Model.from_arrays({path.stem: np.asarray(np.load(path, mmap_mode="r")) for path in paths})
 
 
 def _folder(key: str) -> Path:

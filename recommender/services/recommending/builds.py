@@ -1,36 +1,31 @@
-"""Building the model, and publishing it."""
+"""Building models, and publishing them.
+
+Members have one model, and each private data set has its own. A `dataset_id` of None stands for the members.
+"""
 
 import logging
 import math
 import time
-from collections import Counter
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 from django.conf import settings
 from django.db import DatabaseError, transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from threadpoolctl import threadpool_limits
 
 from recommender.engine.linalg.sparse import row_lengths
 from recommender.engine.linalg.threads import CORES
+from recommender.engine.methods.best_match.blend import Blend
 from recommender.engine.methods.protocol import Options
 from recommender.engine.model import FORMAT, Model
-from recommender.engine.privacy import CROWD, shielded
-from recommender.engine.ratings import Ratings
-from recommender.models import (
-    BuildChunk,
-    Change,
-    Dataset,
-    Film,
-    ModelBuild,
-    PooledRating,
-    Rating,
-    SiteState,
-    User,
-)
+from recommender.engine.privacy import shielded
+from recommender.engine.ratings import Ratings, whole_days
+from recommender.models import BuildChunk, Change, Dataset, Film, ModelBuild, Rating, SiteState, User
 from recommender.services.base import changes, locks, notices
-from recommender.services.base.turns import Turns, batches
+from recommender.services.base.turns import batches
 from recommender.services.recommending import build_pacing, build_store, training_data
 
 log = logging.getLogger(__name__)
@@ -44,61 +39,99 @@ State = ModelBuild.State
 Kind = ModelBuild.FailureKind
 
 # When to try again after a failure that the database could not record, by `time.monotonic`.
-_retry_at = 0.0
-FILMS_A_TURN = 100
+_retry_at = defaultdict[int | None, float](float)
 
 
-def published() -> ModelBuild | None:
-    return ModelBuild.objects.filter(key__in=SiteState.objects.values("build")).first()
+def published(dataset_id: int | None = None) -> ModelBuild | None:
+    if dataset_id is None:
+        return ModelBuild.objects.filter(key__in=SiteState.objects.values("build")).first()
+    return _usable(dataset_id).first()
 
 
 def engine_options() -> Options:
     return Options(solve_cap=math.isqrt(settings.SOLVE_MEMORY_MB * 1_000_000 // 4))
 
 
-def is_due() -> bool:
-    return time.monotonic() >= _retry_at and build_pacing.is_due(published())
+def is_due(dataset_id: int | None = None) -> bool:
+    return time.monotonic() >= _retry_at[dataset_id] and build_pacing.is_due(
+        published(dataset_id), dataset_id
+    )
 
 
-def rebuild_if_due() -> ModelBuild | None:
-    global _retry_at
-    with locks.exclusive("rebuild") as taken:
+def due_set_ids() -> list[int]:
+    is_built = Exists(_usable(OuterRef("pk")).filter(format=FORMAT))
+    has_changed = Exists(Change.objects.filter(dataset=OuterRef("pk")))
+    stale = Dataset.objects.private().filter(has_changed | ~is_built)
+    return [pk for pk in stale.values_list("pk", flat=True) if is_due(pk)]
+
+
+def rebuild_if_due(dataset_id: int | None = None) -> ModelBuild | None:
+    with locks.exclusive(_lock_name(dataset_id)) as taken:
         if not taken:
             return None
         try:
-            _record_abandoned()
-            return _build(is_routine=not build_pacing.is_urgent(published())) if is_due() else None
+            _record_abandoned(dataset_id)
+            if not is_due(dataset_id):
+                return None
+            return _build(
+                dataset_id, is_routine=not build_pacing.is_urgent(published(dataset_id), dataset_id)
+            )
         except DatabaseError:
-            _retry_at = time.monotonic() + build_pacing.FIRST_RETRY.total_seconds()
+            _retry_at[dataset_id] = time.monotonic() + build_pacing.FIRST_RETRY.total_seconds()
             raise
 
 
+def rebuild_due_sets() -> None:
+    """A set that another worker is building is passed over, so several workers share the sets out."""
+    for dataset_id in due_set_ids():
+        try:
+            rebuild_if_due(dataset_id)
+        except Exception:  # It must not hold up the others.
+            if Dataset.objects.filter(pk=dataset_id).exists():
+                log.exception("A data set's model could not be built.")
+
+
 def rebuild(*, only_if_changed: bool = False) -> ModelBuild:
-    """Build now, after any build that is under way. Returns the build that is then published."""
-    with locks.exclusive("rebuild", wait=True):
-        _record_abandoned()
-        current = published()
-        if only_if_changed and current and current.format == FORMAT and not Change.objects.exists():
+    """Build every model now, after any build that is under way. Returns the members' published build."""
+    for dataset_id in Dataset.objects.private().values_list("pk", flat=True):
+        _rebuild_now(dataset_id, only_if_changed)
+    return _rebuild_now(None, only_if_changed)
+
+
+def _rebuild_now(dataset_id: int | None, only_if_changed: bool) -> ModelBuild:
+    with locks.exclusive(_lock_name(dataset_id), wait=True):
+        _record_abandoned(dataset_id)
+        current, has_changed = published(dataset_id), Change.objects.filter(dataset=dataset_id).exists()
+        if only_if_changed and current and current.format == FORMAT and not has_changed:
             return current
-        return _build(is_routine=False)
+        return _build(dataset_id, is_routine=False)
 
 
 def withdraw(key: str, reason: str) -> None:
     """Stop serving a damaged build: go back to the last good one, and ask for another."""
-    if not SiteState.objects.filter(build__key=key).exists():
+    build = ModelBuild.objects.filter(key=key).first()
+    if not build or build != published(build.dataset_id):
         return  # It was replaced, and its pieces pruned, while it was being fetched.
     log.error("A model build is damaged and will be replaced. %s", reason, extra={"cause": "damaged"})
     with transaction.atomic():
         damaged = ModelBuild.objects.filter(key=key, state=State.READY)
         if damaged.update(state=State.FAILED, failure=reason, failure_kind=Kind.DAMAGED):
-            good = ModelBuild.objects.filter(state=State.READY, is_pruned=False).order_by("pk").last()
-            SiteState.objects.filter(build__key=key).update(build=good)
-            changes.request_rebuild(ratings=0, urgent=True)
+            SiteState.objects.filter(build__key=key).update(build=_usable(None).first())
+            changes.request_rebuild(ratings=0, urgent=True, dataset_id=build.dataset_id)
 
 
-def _record_abandoned() -> None:
+def _lock_name(dataset_id: int | None) -> str:
+    return "rebuild" if dataset_id is None else f"rebuild-{dataset_id}"
+
+
+def _usable(dataset_id: int | OuterRef | None) -> QuerySet[ModelBuild]:
+    """Newest first."""
+    return ModelBuild.objects.filter(dataset=dataset_id, state=State.READY, is_pruned=False).order_by("-pk")
+
+
+def _record_abandoned(dataset_id: int | None) -> None:
     """Mark the builds whose process died."""
-    abandoned = ModelBuild.objects.filter(state=State.BUILDING)
+    abandoned = ModelBuild.objects.filter(dataset=dataset_id, state=State.BUILDING)
     if not abandoned.exists():
         return
     if build_store.spare_bytes() < 0:
@@ -108,8 +141,8 @@ def _record_abandoned() -> None:
         build_pacing.mark_failed(abandoned, Kind.STOPPED, reason)
 
 
-def _build(*, is_routine: bool) -> ModelBuild:
-    build = ModelBuild.objects.create(format=FORMAT, is_routine=is_routine)
+def _build(dataset_id: int | None, *, is_routine: bool) -> ModelBuild:
+    build = ModelBuild.objects.create(dataset_id=dataset_id, format=FORMAT, is_routine=is_routine)
     try:
         while not _fit_and_publish(build):
             build_store.discard(build)
@@ -118,51 +151,59 @@ def _build(*, is_routine: bool) -> ModelBuild:
         build_pacing.record(ModelBuild.objects.filter(pk=build.pk), error)
         # The fallback's space may be enough for the next try.
         is_disk_full = notices.cause_of(error) == Kind.DISK
-        _prune(keep=1 if is_disk_full else KEPT_BUILDS)
+        _prune(dataset_id, keep=1 if is_disk_full else KEPT_BUILDS)
         raise
-    _prune(keep=KEPT_BUILDS)
+    _prune(dataset_id, keep=KEPT_BUILDS)
     return build
 
 
 def _fit_and_publish(build: ModelBuild) -> bool:
     """Whether it was published: not if a member whose ratings it holds has left meanwhile."""
     # Changes first: one that commits after this line stays for the next build.
-    seen = list(Change.objects.values_list("pk", flat=True))
-    update_pool()
-    ratings = training_data.read_ratings()
-    members = training_data.members_among(ratings.user_ids)
-    of_members = Rating.objects.filter(user__in=User.objects.members())
-    build.users, build.ratings = of_members.values("user").distinct().count(), of_members.count()
+    seen = list(Change.objects.filter(dataset=build.dataset_id).values_list("pk", flat=True))
+    ratings = _ratings_of_set(build, build.dataset) if build.dataset else _ratings_for_members(build)
     build.films = len(ratings.catalogue)
-    _count(build, ratings, ~np.isin(ratings.user_ids, members))
-    ratings = shielded(ratings, members)
     member_ids = ratings.user_ids[ratings.member_rows]
     with threadpool_limits(CORES):
-        model = Model.fit(ratings, options=engine_options())
-    arrays = model.to_arrays() | {MEMBER_IDS: member_ids}
-    _store_counts(ratings.for_averages, Film.objects.all())
-    for dataset in Dataset.objects.filter(ready=True, kind=Dataset.Kind.CLIENT, is_published=False):
-        arrays |= _fit_private_set(build, dataset)
-    build_store.store(build, arrays)
+        model = Model.fit(ratings, options=_options_for(build))
+    build.blend = model.blend.as_plain()
+    films = Film.objects.filter(status=Film.Status.PRIVATE) if build.dataset else Film.objects.all()
+    _store_counts(ratings.for_averages, films)
+    build_store.store(build, model.to_arrays() | {MEMBER_IDS: member_ids})
     if _has_anyone_left(member_ids):
         return False
     _publish(build, seen)
     return True
 
 
-def _fit_private_set(build: ModelBuild, dataset: Dataset) -> dict[str, np.ndarray]:
-    """It gets a model of its own, so that nothing in it changes what anyone else is offered."""
+def _ratings_for_members(build: ModelBuild) -> Ratings:
+    training_data.update_pool()
+    ratings = training_data.read_ratings()
+    if ratings.times is not None:  # Members are known by the day, so the trial must know everyone so.
+        ratings = replace(ratings, times=whole_days(ratings.times))
+    members = training_data.members_among(ratings.user_ids)
+    of_members = Rating.objects.filter(user__in=User.objects.members())
+    is_rater = ~np.isin(ratings.user_ids, members)
+    build.users = of_members.values("user").distinct().count() + int(is_rater.sum())
+    build.ratings = of_members.count() + int(row_lengths(ratings.matrix)[is_rater].sum())
+    return shielded(ratings, members)
+
+
+def _ratings_of_set(build: ModelBuild, dataset: Dataset) -> Ratings:
     ratings = training_data.read_ratings(dataset)
-    _count(build, ratings, np.isin(ratings.user_ids, list(dataset.raters.values_list("pk", flat=True))))
-    with threadpool_limits(CORES):
-        model = Model.fit(ratings, options=engine_options())
-    _store_counts(ratings, Film.objects.filter(status=Film.Status.PRIVATE))
-    return {f"{dataset.pk}@{name}": array for name, array in model.to_arrays().items()}
+    is_own = np.isin(ratings.user_ids, list(dataset.raters.values_list("pk", flat=True)))
+    build.users, build.ratings = int(is_own.sum()), int(row_lengths(ratings.matrix)[is_own].sum())
+    return ratings
 
 
-def _count(build: ModelBuild, ratings: Ratings, is_counted: np.ndarray) -> None:
-    build.users += int(is_counted.sum())
-    build.ratings += int(row_lengths(ratings.matrix)[is_counted].sum())
+def _options_for(build: ModelBuild) -> Options:
+    """A routine build may keep the last one's blend. Simulated raters can teach a trial nothing."""
+    options, last = engine_options(), published(build.dataset_id)
+    if not build.dataset and Dataset.objects.filter(kind=Dataset.Kind.SAMPLE, ready=True).exists():
+        options = replace(options, trial_people=0)
+    if build.is_routine and last and last.blend:
+        options = replace(options, blend=Blend.from_plain(last.blend))
+    return options
 
 
 def _has_anyone_left(member_ids: np.ndarray) -> bool:
@@ -184,20 +225,19 @@ def _store_counts(ratings: Ratings, films: QuerySet[Film]) -> None:
 def _publish(build: ModelBuild, seen_changes: list[int]) -> None:
     build.state = State.READY
     build.finished_at = timezone.now()
-    build.save()
-    SiteState.objects.update_or_create(pk=1, defaults={"build": build})
+    build.save(force_update=True)  # It has gone if its data set has.
+    if not build.dataset:
+        SiteState.objects.update_or_create(pk=1, defaults={"build": build})
     for some in batches(seen_changes, 5000):
         Change.objects.filter(pk__in=some).delete()
 
 
-def _prune(*, keep: int) -> None:
-    newest_first = ModelBuild.objects.order_by("-pk").values_list("pk", flat=True)
-    ready = ModelBuild.objects.filter(state=State.READY, is_pruned=False).order_by("-pk")
-    current = published()
-    usable = [build.pk for build in ready[:keep] if build == current or _may_be_fallback(build)]
-    ModelBuild.objects.filter(is_pruned=False).exclude(pk__in=usable).update(is_pruned=True)
-    BuildChunk.objects.exclude(build__in=usable).delete()
-    ModelBuild.objects.exclude(pk__in=[*usable, *newest_first[:KEPT_RECORDS]]).delete()
+def _prune(dataset_id: int | None, *, keep: int) -> None:
+    own, current = ModelBuild.objects.filter(dataset=dataset_id), published(dataset_id)
+    usable = [build.pk for build in _usable(dataset_id)[:keep] if build == current or _may_be_fallback(build)]
+    own.filter(is_pruned=False).exclude(pk__in=usable).update(is_pruned=True)
+    BuildChunk.objects.filter(build__in=own.filter(is_pruned=True)).delete()
+    own.exclude(pk__in=[*usable, *own.order_by("-pk").values_list("pk", flat=True)[:KEPT_RECORDS]]).delete()
     build_store.drop_outdated()
 
 
@@ -206,21 +246,3 @@ def _may_be_fallback(build: ModelBuild) -> bool:
         return build.format == FORMAT and not _has_anyone_left(build_store.read_array(build, MEMBER_IDS))
     except build_store.DamagedBuild:
         return False
-
-
-def update_pool() -> None:
-    """Bring up to date each film for which enough members have given, changed or removed a rating."""
-    PooledRating.objects.filter(user=None).exclude(rated_at=None).update(rated_at=None)
-    live = Rating.objects.filter(user__in=User.objects.members())
-    same = {"user": OuterRef("user"), "film": OuterRef("film")}
-    given = live.filter(~Exists(PooledRating.objects.filter(**same, stars=OuterRef("stars"))))
-    removed = PooledRating.objects.filter(~Exists(Rating.objects.filter(**same)))
-    waiting = Counter[int]()
-    for rows in (given, removed):
-        waiting.update(dict(rows.order_by().values_list("film").annotate(Count("pk"))))
-    turns = Turns()
-    for film_ids in batches([film_id for film_id, count in waiting.items() if count >= CROWD], FILMS_A_TURN):
-        with turns.take(), changes.rater_write():  # No film or member goes meanwhile.
-            PooledRating.objects.filter(film__in=film_ids).delete()
-            ratings = live.filter(film__in=film_ids).values("user_id", "film_id", "stars", "rated_at")
-            PooledRating.objects.bulk_create((PooledRating(**row) for row in ratings), 2000)

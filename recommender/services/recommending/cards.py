@@ -20,7 +20,6 @@ OPENINGS = {
     "countries": "From {0}",
     "languages": "In {0}",
     "genre_and_country": "{0} from {1}",
-    "era": "From the same years",
 }
 KINDS = ("ratings", *OPENINGS, "acclaim")
 BECAUSE = {
@@ -31,13 +30,12 @@ BECAUSE = {
 }
 SEVERAL = {
     "liked": "{} of your favourites",
-    "rated": "{} films that you have rated",
     "seen": "{} films that you have seen",
     "watchlist": "{} films on your watchlist",
     "interest": "{} others that interested you",
 }
 # For these a title says more than a count does.
-NAMES_A_FILM = ("directors", "cast", "series", "labels", "era")
+NAMES_A_FILM = ("directors", "cast", "series", "labels")
 NEED_THE = ("United ", "Soviet ", "Netherlands", "Philippines", "Czech Republic", "People's ")
 
 
@@ -157,4 +155,4 @@ def in_words(reason: Reason, titles: Sequence[str]) -> str:
     names = (f"the {name}" if is_place and name.startswith(NEED_THE) else name for name in reason.names)
     names = (name.removeprefix("list of ") for name in names)  # Wikidata has these as series.
     kin = titles[0] if titles else SEVERAL[reason.tie].format(apnumber(len(reason.film_ids)))
-    return f"{OPENINGS[reason.kind].format(*names)}{' as' if reason.kind == 'era' else ', like'} {kin}"
+    return f"{OPENINGS[reason.kind].format(*names)}, like {kin}"

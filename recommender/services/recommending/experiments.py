@@ -9,14 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.engine.catalogue import Catalogue, FilmFacts
-from recommender.engine.evaluation.experiment import Experiment, Result
+from recommender.engine.evaluation.experiment import Experiment, Result, last_of_each
 from recommender.engine.evaluation.splits import SPLITS
+from recommender.engine.events import TYPES_BY_NAME, implied_ratings, tallied
 from recommender.engine.ratings import ROW
-from recommender.formats.datasets.film_files import add_links, read_film_file
+from recommender.formats.datasets.event_files import read_event_file
+from recommender.formats.datasets.film_files import add_links, parse_client_films, read_film_file
 from recommender.formats.datasets.rating_files import read_rating_file
 from recommender.formats.details import DETAILS, Details, read_details
 from recommender.formats.matching.index import FilmIndex
-from recommender.formats.records import FilmRecord
+from recommender.formats.records import FilmRecord, Listing
 from recommender.models import Film, User
 from recommender.services.errors import Refusal
 from recommender.services.recommending import training_data
@@ -55,6 +57,7 @@ class FilmFiles(NamedTuple):
 
 
 NO_FILMS = FilmFiles()
+MOSTLY = 0.95
 
 
 def from_two_files(
@@ -69,7 +72,31 @@ def from_two_files(
     # Films that only the test file knows get a prediction, but the method must not be able to offer them.
     unlisted = [FilmFacts(film, listed=False) for film in range(len(catalogue), len(reader.films))]
     whole = Catalogue.of([*catalogue, *unlisted])
-    return reader.named(Experiment(train_rows, test_rows, whole, untrained=known_rows))
+    is_by_time = _comes_later(test_rows, train_rows if known_rows is None else known_rows)
+    return reader.named(Experiment(train_rows, test_rows, whole, is_by_time, known_rows))
+
+
+def _comes_later(test: np.ndarray, known: np.ndarray) -> bool:
+    """Whether the files were split by time: nearly every test rating is as late as any known of its user."""
+    latest = np.zeros(max(test["user"].max(), known["user"].max()) + 1, np.int64)
+    np.maximum.at(latest, known["user"], known["time"])
+    return bool(known["time"].any() and np.mean(test["time"] >= latest[test["user"]]) > MOSTLY)
+
+
+def from_events(events: Path, items: Path, only_type: str | None, split: str, seed: int) -> NamedExperiment:
+    """A client's files, as `import_dataset` and `import_events` take them."""
+    records, listings = parse_client_films(items.read_bytes(), items.name)
+    numbers = {record.outside_id: number for number, record in enumerate(records)}
+    facts = (
+        FilmFacts(
+            number, record.year, record.genres, labels=listings.get(record.outside_id, Listing()).labels or ()
+        )
+        for number, record in enumerate(records)
+    )
+    file = read_event_file(events, numbers, TYPES_BY_NAME, only_type)
+    rows, _ = implied_ratings(tallied(file.events), np.empty(0, ROW))
+    experiment = _split(rows, Catalogue.of(facts), split, seed)
+    return NamedExperiment(experiment, dict(enumerate(file.users)), dict(enumerate(numbers)))
 
 
 def from_one_file(ratings: Path, split: str, seed: int, films: FilmFiles = NO_FILMS) -> NamedExperiment:
@@ -80,7 +107,7 @@ def from_one_file(ratings: Path, split: str, seed: int, films: FilmFiles = NO_FI
 
 def from_site(split: str, seed: int) -> NamedExperiment:
     catalogue = training_data.read_catalogue(Film.objects.loaded())
-    rows = training_data.read_rows(User.objects.exclude(dataset__ready=False), catalogue, with_times=True)
+    rows = training_data.read_rows(User.objects.exclude(dataset__ready=False), catalogue)
     private = Film.objects.filter(status=Film.Status.PRIVATE).values_list("pk", flat=True)
     is_offered = catalogue.listed | np.isin(catalogue.ids, list(private))  # To a client's own users.
     catalogue = replace(catalogue, listed=is_offered)
@@ -89,11 +116,13 @@ def from_site(split: str, seed: int) -> NamedExperiment:
 
 
 def _split(rows: np.ndarray, catalogue: Catalogue, split: str, seed: int) -> Experiment:
-    if split == "time" and len(rows) and np.ptp(rows["time"]) == 0:
+    if split in ("time", "last") and len(rows) and np.ptp(rows["time"]) == 0:
         raise Refusal("These ratings have no dates, so they cannot be split by time.")
     is_test = SPLITS[split](rows, seed)
     if is_test.all() or not is_test.any():
         raise Refusal(f"There are too few ratings ({len(rows)}) to split into training and test sets.")
+    if split == "last":
+        return last_of_each(rows, catalogue, seed)
     return Experiment(rows[~is_test], rows[is_test], catalogue, is_by_time=split == "time")
 
 

@@ -1,15 +1,15 @@
 """Why a film scores what it does for a member, from their own ratings and marks alone."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from recommender.engine.catalogue import positions
-from recommender.engine.methods.best_match.match import Match
-from recommender.engine.methods.protocol import Terms
+from recommender.engine.methods.best_match.signals import PARTS
 from recommender.engine.ratings import neutral_stars
-from recommender.engine.scoring import Reason, Scoring
+from recommender.engine.scoring import Reason, Scoring, Terms
 from recommender.models import Film, User
 from recommender.services.recommending import cards, live_model
 from recommender.services.recommending.cards import FilmCard, ReasonCard
@@ -31,9 +31,10 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`total` = (the lines' products + `rest`, from `rest_count` smaller ones, + `offset`) × `factor`.
+    """`total` = the lines' products + `rest`, from `rest_count` smaller ones, + `offset`.
 
-    That is the score, unless there are `parts`: then they add up to it, and the total gives the first two.
+    That is the score, unless there are `parts`. They are by description, largest first, and say what each
+    adds beyond its usual. A film that `is_own` is explained as if it were not.
     `neutral` and `average` are of the ratings that count: those of films that the model has met.
     """
 
@@ -43,21 +44,18 @@ class Explanation:
     rest: float
     rest_count: int
     offset: float
-    factor: float
     total: float
     neutral: float
     average: float | None
     omits_ratings: bool
     is_scored: bool
-
-    @property
-    def score(self) -> float:
-        return sum(self.parts.values()) if self.parts else self.total
+    is_own: bool
 
 
 def explain(user: User, film: Film) -> Explanation:
     recommender = live_model.current().recommender
-    scoring = recommender.scoring(profile_of(user), user.algorithm)
+    profile = profile_of(user)
+    scoring = recommender.scoring(profile.without(np.array([film.pk])), user.algorithm)
     terms = scoring.terms(np.array([film.pk]))
     products = terms.inputs * terms.weights[:, 0]
     largest = np.argsort(-np.abs(products), kind="stable")[: np.count_nonzero(products)]
@@ -66,17 +64,17 @@ def explain(user: User, film: Film) -> Explanation:
     is_here = film.pk in recommender.catalogue.ids
     return Explanation(
         reasons=cards.reason_cards(_several_reasons(scoring, film)) if is_here else [],
-        parts=scoring.parts(film.pk) if is_here and isinstance(scoring, Match) else {},
-        lines=list(_lines(scoring, terms, [(row, 0) for row in shown]).values()),
+        parts=_described(scoring.parts(film.pk)) if is_here else {},
+        lines=_lines(scoring, terms, shown.tolist()),
         rest=float(products[rest].sum()),
         rest_count=len(rest),
         offset=float(terms.offsets[0]),
-        factor=float(terms.factors[0]),
-        total=float((products.sum() + terms.offsets[0]) * terms.factors[0]),
+        total=float(products.sum() + terms.offsets[0]),
         neutral=neutral_stars(counted),
         average=float(counted.mean()) if len(counted) else None,
         omits_ratings=len(counted) < len(scoring.counted.stars),
         is_scored=film.pk in recommender.model.film_ids,
+        is_own=film.pk in profile.film_ids,
     )
 
 
@@ -89,26 +87,21 @@ def _several_reasons(scoring: Scoring, film: Film) -> list[Reason]:
     return list(by_kind.values())
 
 
-def strongest_influences(user: User, film_ids: list[int]) -> dict[int, Line]:
-    """For each film that the member's ratings bear on, the rating that does most for its score."""
-    if not film_ids:
-        return {}
-    scoring = live_model.current().recommender.scoring(profile_of(user), user.algorithm)
-    terms = scoring.terms(np.array(film_ids))
-    products = (terms.inputs[:, None] * terms.weights)[: len(scoring.profile.stars)]
-    columns = np.flatnonzero(products.any(axis=0)).tolist()
-    cells = [(int(products[:, column].argmax()), column) for column in columns]
-    return {film_ids[column]: line for (_, column), line in _lines(scoring, terms, cells).items()}
+def _described(parts: dict[str, float]) -> dict[str, float]:
+    totals = defaultdict[str, float](float)
+    for name, amount in parts.items():
+        totals[PARTS[name]] += amount
+    return dict(sorted(totals.items(), key=lambda total: -total[1]))
 
 
-def _lines(scoring: Scoring, terms: Terms, cells: list[tuple[int, int]]) -> dict[tuple[int, int], Line]:
-    """A line for each row and column of the terms, unless its film has just been deleted."""
+def _lines(scoring: Scoring, terms: Terms, rows: list[int]) -> list[Line]:
+    """A line for each of these rows of the terms, unless its film has just been deleted."""
     film_ids, stars = scoring.counted.film_ids, scoring.profile.stars
-    films = cards.cards_by_id(film_ids[row] for row, _ in cells)
-    lines = {}
-    for row, column in cells:
+    films = cards.cards_by_id(film_ids[rows])
+    lines = []
+    for row in rows:
         if card := films.get(film_ids[row]):
             given = float(stars[row]) if row < len(stars) else None
-            factors = float(terms.inputs[row]), float(terms.weights[row, column])
-            lines[row, column] = Line(card, given, *factors, factors[0] * factors[1])
+            own, weight = float(terms.inputs[row]), float(terms.weights[row, 0])
+            lines.append(Line(card, given, own, weight, own * weight))
     return lines

@@ -45,7 +45,7 @@ def as_spelt_here(
     """Every spelling that the catalogue's `kind`, such as its genres, has for these names."""
     if not names:
         return ()
-    catalogue = live_model.current().within(dataset_id).catalogue
+    catalogue = live_model.within(dataset_id).recommender.catalogue
     is_known = catalogue.listed | bool(dataset_id)  # A client's filter must not break when it hides a film.
     known = getattr(catalogue, kind).totals(is_known)
     folded = {name.casefold() for name in known}

@@ -48,7 +48,7 @@ def top_list(
     length = max(n, USUAL_LENGTH - offset)
 
     def score(served: LiveModel) -> list[Recommendation]:
-        picks = served.within(user.dataset_id).recommend(profile_of(user), length, algorithm, filters, offset)
+        picks = served.recommender.recommend(profile_of(user), length, algorithm, filters, offset)
         return cards.recommendations_from(picks, user.dataset_id)
 
     asked = (algorithm, length, filters or None, offset)
@@ -70,7 +70,7 @@ def cached_for(
     depends_on = (asked, limits_of(user), timezone.localdate(), hour)
     question = hashlib.sha256(repr(depends_on).encode()).hexdigest()[:32]
 
-    served = live_model.current(stamps)
+    served = live_model.within(user.dataset_id, stamps)
     key = f"{name}:{user.pk}:{stamps.user}:{served.build_key}:{served.catalogue_key}:{question}"
     result = list_cache.read(key, counted=counted)
     if result is None:
@@ -90,9 +90,9 @@ def top_list_from(
     offset: int = 0,
 ) -> TopList:
     """For someone known only by these ratings. Nothing is stored, not even in the cache."""
-    served = live_model.current()
     dataset_id = dataset.pk if dataset else None
-    recommender = served.within(dataset_id)
+    served = live_model.within(dataset_id)
+    recommender = served.recommender
     catalogue = recommender.catalogue
     profile = Profile.of(stars_by_film)
     # A film over an age limit must not turn up as the reason for another.

@@ -1,10 +1,11 @@
-"""This process's copy of the published model and of the catalogue."""
+"""This process's copies of the published models and of their catalogues."""
 
 import logging
 import threading
 import time
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -51,22 +52,30 @@ def _read(films: QuerySet[Film]) -> LiveCatalogue:
     return LiveCatalogue(training_data.read_catalogue(films), frozenset(kinds), frozenset(added_ids))
 
 
-def _patched(held: LiveCatalogue, outdated_ids: Collection[int], films: QuerySet[Film]) -> LiveCatalogue:
-    fresh = _read(films)
+def _patched(
+    read: Callable[[QuerySet[Film]], LiveCatalogue],
+    held: LiveCatalogue,
+    outdated_ids: Collection[int],
+    films: QuerySet[Film],
+) -> LiveCatalogue:
+    fresh = read(films)
     added_ids = held.added_ids.difference(outdated_ids) | fresh.added_ids
     return LiveCatalogue(
         patched(held.catalogue, outdated_ids, fresh.catalogue), fresh.dataset_kinds, added_ids
     )
 
 
-copy = Copy(_read, _patched)
+copy = Copy(_read, partial(_patched, _read))
 
 
 @cache
-def copy_of_set(dataset_id: int) -> Copy[Catalogue]:
+def copy_of_set(dataset_id: int) -> Copy[LiveCatalogue]:
     """A data set's films alone, with its own labels, which no other set and no member meets."""
-    read = partial(training_data.read_set_catalogue, dataset_id)
-    return Copy(read, lambda held, outdated_ids, films: patched(held, outdated_ids, read(films)))
+
+    def read(films: QuerySet[Film]) -> LiveCatalogue:
+        return LiveCatalogue(training_data.read_set_catalogue(dataset_id, films), frozenset(), frozenset())
+
+    return Copy(read, partial(_patched, read))
 
 
 @dataclass(frozen=True)
@@ -74,25 +83,11 @@ class LiveModel:
     """`version` is the build's number, or None before the first build."""
 
     recommender: Recommender
-    models: dict[int | None, Model]
     version: int | None
     build_key: str | None
     catalogue_key: str | None
     dataset_kinds: frozenset[str]
     added_ids: frozenset[int]
-    _by_set: dict[int, Recommender] = field(default_factory=dict)
-
-    def within(self, dataset_id: int | None) -> Recommender:
-        """A data set's films, which are all that its users are offered. A private set has its own model."""
-        if dataset_id is None:
-            return self.recommender
-        if dataset_id not in self._by_set:
-            # It waits, because a program that has just written its catalogue expects to find it.
-            films = copy_of_set(dataset_id).at(changes.stamps_for(None).catalogue, wait=True)
-            self._by_set[dataset_id] = Recommender(
-                self.models.get(dataset_id, self.models[None]), films.value
-            )
-        return self._by_set[dataset_id]
 
     @cached_property
     def starters(self) -> np.ndarray:
@@ -152,8 +147,9 @@ class LiveModel:
         return list(catalogue.genres.totals(catalogue.listed))
 
 
-_served: LiveModel | None = None
-_switching = threading.Lock()
+# By data set, and the members' under None.
+_served: dict[int | None, LiveModel] = {}
+_switching = defaultdict[int | None, threading.Lock](threading.Lock)
 _unpacking = threading.Lock()
 
 
@@ -161,25 +157,40 @@ def current(stamps: Stamps | None = None, *, wait: bool = False) -> LiveModel:
     """The model to serve. Unless `wait`, the last one serves while a new build is fetched, or while
     a large change to the catalogue is read.
     """
-    global _served
     stamps = stamps or changes.stamps_for(None)
-    films = copy.at(stamps.catalogue, wait=wait)
-    served, key = _served, stamps.build
+    return _serve(None, stamps.build, copy.at(stamps.catalogue, wait=wait), wait)
+
+
+def within(dataset_id: int | None, stamps: Stamps | None = None) -> LiveModel:
+    """With a data set's films, which are all that its users are offered. A private set has its own build."""
+    if dataset_id is None:
+        return current(stamps)
+    stamps = stamps or changes.stamps_for(None)
+    own = builds.published(dataset_id)
+    # It waits, because a program that has just written its catalogue expects to find it.
+    films = copy_of_set(dataset_id).at(stamps.catalogue, wait=True)
+    return _serve(dataset_id, own.key if own else stamps.build, films, wait=dataset_id not in _served)
+
+
+def _serve(
+    dataset_id: int | None, key: str | None, films: copies.Snapshot[LiveCatalogue], wait: bool
+) -> LiveModel:
+    served = _served.get(dataset_id)
     if served and (served.build_key, served.catalogue_key) == (key, films.key):
         return served
-    with _switching:
-        served = _served
+    with _switching[dataset_id]:
+        served = _served.get(dataset_id)
         if key and not (served and served.build_key == key) and not _fetch(key, wait):
             key = served.build_key if served else None
         if not served or (served.build_key, served.catalogue_key) != (key, films.key):
-            served = _served = _assemble(key, films, served)
+            served = _served[dataset_id] = _assemble(key, films, served)
         return served
 
 
 def warm_up() -> None:
     for _ in range(builds.KEPT_BUILDS):  # A build that proves damaged gives way to the one before it.
         served = current(wait=True)
-    _ = served.recommender.traits.usual_standing  # Worked out when first wanted.
+    _ = served.recommender.traits  # Worked out when first wanted.
 
 
 def tidy_host() -> None:
@@ -209,8 +220,7 @@ def keep_host_tidy() -> None:
 
 def forget() -> None:
     """Drop everything that this process has loaded."""
-    global _served
-    _served = None
+    _served.clear()
     copies.forget()
 
 
@@ -246,16 +256,14 @@ def _unpack_in_background(key: str) -> None:
 
 def _assemble(key: str | None, films: copies.Snapshot[LiveCatalogue], last: LiveModel | None) -> LiveModel:
     catalogue, dataset_kinds, added_ids = films.value
-    models, version = _open_build(key, last)
-    return LiveModel(
-        Recommender(models[None], catalogue), models, version, key, films.key, dataset_kinds, added_ids
-    )
+    model, version = _open_build(key, last)
+    return LiveModel(Recommender(model, catalogue), version, key, films.key, dataset_kinds, added_ids)
 
 
-def _open_build(key: str | None, last: LiveModel | None) -> tuple[dict[int | None, Model], int | None]:
+def _open_build(key: str | None, last: LiveModel | None) -> tuple[Model, int | None]:
     if last and last.version and last.build_key == key:
-        return last.models, last.version
+        return last.recommender.model, last.version
     if key and (build := ModelBuild.objects.filter(key=key, format=FORMAT).first()):
         return build_store.open_unpacked(key), build.pk
     nothing = np.empty(0, np.int64)
-    return {None: Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([])))}, None
+    return Model.fit(Ratings.of(nothing, nothing, nothing, Catalogue.of([]))), None

@@ -3,7 +3,7 @@ from django.db import connection
 from django.utils import timezone
 
 from recommender.engine.lists.filters import Filters
-from recommender.engine.ratings import Profile
+from recommender.engine.ratings import Profile, whole_days
 from recommender.models import Film, Import, ImportRow, LibraryItem, Mark, Rating, Rest, TwinQuestion, User
 from recommender.services.base import reading
 from recommender.services.recommending.training_data import UNIX_SECONDS, with_events
@@ -51,6 +51,8 @@ def _stored_profile(user: User) -> Profile:
     highest = rows[np.diff(rows["film"], prepend=-1) > 0]
     rated = highest[highest["stars"] > 0]
     films, stars, times = (rated[column].copy() for column in ("film", "stars", "time"))
+    if user.is_member:  # The order of one day's taps comes from the pages that they were on.
+        times = whole_days(times)
     liked, seen, watchlist = (highest["film"][highest["stars"] == code] for code in (LIKED, SEEN, WANTED))
     profile = Profile(
         films,

@@ -1,5 +1,6 @@
 """Reads the catalogue and everyone's ratings from the database, as the engine's arrays."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -7,17 +8,20 @@ from itertools import chain
 
 import numpy as np
 from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db.models import Count, Exists, Model, OuterRef, QuerySet
 from django.utils import timezone
 
 from recommender.engine.catalogue import Catalogue, FilmFacts, positions
 from recommender.engine.events import MICROSECONDS, TALLY, EventType, implied_ratings
+from recommender.engine.privacy import CROWD
 from recommender.engine.ratings import ROW, Profile, Ratings
 from recommender.models import Dataset, Event, Film, FilmSource, PooledRating, Rating, User
-from recommender.services.base.turns import batches
+from recommender.services.base import changes
+from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue.genres import Spellings
 
 USERS_A_QUERY = 2000
+FILMS_A_TURN = 100
 UNIX_SECONDS = {
     "postgresql": "coalesce(floor(date_part('epoch', rated_at)), 0)::int8",
     "sqlite": "coalesce(CAST((julianday(rated_at) - 2440587.5) * 86400 + 0.5 AS integer), 0)",
@@ -66,7 +70,25 @@ def read_ratings(private_set: Dataset | None = None) -> Ratings:
     """What a private set's model learns from, or else the members' one. Their pool is not yet shielded."""
     raters, catalogue = raters_and_films(private_set)
     rows = read_rows(raters, catalogue, with_pool=private_set is None)
-    return Ratings.of(rows["user"], rows["film"], rows["stars"], catalogue)
+    return Ratings.of(rows["user"], rows["film"], rows["stars"], catalogue, rows["time"])
+
+
+def update_pool() -> None:
+    """Bring up to date each film for which enough members have given, changed or removed a rating."""
+    PooledRating.objects.filter(user=None).exclude(rated_at=None).update(rated_at=None)
+    live = Rating.objects.filter(user__in=User.objects.members())
+    same = {"user": OuterRef("user"), "film": OuterRef("film")}
+    given = live.filter(~Exists(PooledRating.objects.filter(**same, stars=OuterRef("stars"))))
+    removed = PooledRating.objects.filter(~Exists(Rating.objects.filter(**same)))
+    waiting = Counter[int]()
+    for rows in (given, removed):
+        waiting.update(dict(rows.order_by().values_list("film").annotate(Count("pk"))))
+    turns = Turns()
+    for film_ids in batches([film_id for film_id, count in waiting.items() if count >= CROWD], FILMS_A_TURN):
+        with turns.take(), changes.rater_write():  # No film or member goes meanwhile.
+            PooledRating.objects.filter(film__in=film_ids).delete()
+            ratings = live.filter(film__in=film_ids).values("user_id", "film_id", "stars", "rated_at")
+            PooledRating.objects.bulk_create((PooledRating(**row) for row in ratings), 2000)
 
 
 def raters_and_films(private_set: Dataset | None) -> tuple[QuerySet[User], Catalogue]:
@@ -88,46 +110,38 @@ def members_among(user_ids: np.ndarray) -> np.ndarray:
     return np.setdiff1d(user_ids, np.fromiter(raters, np.int64))
 
 
-def read_rows(
-    users: QuerySet[User], catalogue: Catalogue, *, with_times: bool = False, with_pool: bool = False
-) -> np.ndarray:
-    """These people's ratings of these films, given or implied by events, as `ROW`s with times if asked.
+def read_rows(users: QuerySet[User], catalogue: Catalogue, *, with_pool: bool = False) -> np.ndarray:
+    """These people's ratings of these films, given or implied by events, as `ROW`s.
 
     No transaction is held: a write that lands meanwhile leaves a change row, and so another build.
     """
-    layout = np.dtype(ROW.descr if with_times else ROW.descr[:3])
-    blocks = [np.empty(0, layout)]
-    read = _blocks(list(users.order_by("pk").values_list("pk", flat=True)), layout, Rating)
+    read = _blocks(users.order_by("pk"), Rating)
     if with_pool:
-        read = chain(
-            read, _blocks(list(User.objects.members().values_list("pk", flat=True)), layout, PooledRating)
-        )
-    blocks += (block[positions(catalogue.ids, block["film"]) >= 0] for block in read)
-    return np.concatenate(blocks)
+        read = chain(read, _blocks(User.objects.members(), PooledRating))
+    return np.concatenate(
+        [np.empty(0, ROW), *(rows[positions(catalogue.ids, rows["film"]) >= 0] for rows in read)]
+    )
 
 
-def _blocks(user_ids: list[int], layout: np.dtype, table: type[Model]) -> Iterator[np.ndarray]:
-    for some in batches(user_ids, USERS_A_QUERY):
-        rated = _ratings_of(some, layout, table)
+def _blocks(users: QuerySet[User], table: type[Model]) -> Iterator[np.ndarray]:
+    for some in batches(list(users.values_list("pk", flat=True)), USERS_A_QUERY):
+        rated = _ratings_of(some, table)
         yield rated
         if len(tallies := of_users(some)):
-            implied, _ = implied_ratings(tallies, rated)
-            yield implied[list(layout.names or ())].astype(layout)
+            yield implied_ratings(tallies, rated)[0]
 
 
-def _ratings_of(user_ids: Sequence[int], layout: np.dtype, table: type[Model]) -> np.ndarray:
+def _ratings_of(user_ids: Sequence[int], table: type[Model]) -> np.ndarray:
     """Plain SQL, because the ORM spends longer on making rows than the engine does on learning from them."""
     source = f"FROM {table._meta.db_table} WHERE user_id IN ({', '.join(map(str, user_ids))})"
     seconds = UNIX_SECONDS[connection.vendor]
-    width = len(layout.descr)
-    columns = ["user_id", "film_id", "stars", seconds][:width]
     packed = ["int8send(user_id)", "int8send(film_id)", "float4send(stars::real)", f"int8send({seconds})"]
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
-            cursor.execute(f"SELECT string_agg({' || '.join(packed[:width])}, '') {source}")
-            return np.frombuffer(cursor.fetchone()[0] or b"", layout.newbyteorder(">")).astype(layout)
-        cursor.execute(f"SELECT {', '.join(columns)} {source}")
-        return np.array(cursor.fetchall(), layout)
+            cursor.execute(f"SELECT string_agg({' || '.join(packed)}, '') {source}")
+            return np.frombuffer(cursor.fetchone()[0] or b"", ROW.newbyteorder(">")).astype(ROW)
+        cursor.execute(f"SELECT user_id, film_id, stars, {seconds} {source}")
+        return np.array(cursor.fetchall(), ROW)
 
 
 def of_users(user_ids: Sequence[int], *, shown_since: int = _NEVER) -> np.ndarray:

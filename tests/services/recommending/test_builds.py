@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 import threading
+from collections import defaultdict
 from datetime import timedelta
 
 import pytest
@@ -45,7 +46,7 @@ def fail_with(error, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def no_retry_pending(monkeypatch):
-    monkeypatch.setattr(builds, "_retry_at", 0.0)
+    monkeypatch.setattr(builds, "_retry_at", defaultdict(float))
 
 
 @pytest.fixture

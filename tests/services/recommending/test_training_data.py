@@ -9,7 +9,7 @@ def test_every_rating_is_read_with_its_time(ada, films):
     when = datetime(2020, 5, 17, 12, 30, 15, tzinfo=UTC)
     ratings.rate(ada, films["Horror A"], 0.5, when=when)
     catalogue = training_data.read_catalogue(Film.objects.all())
-    rows = training_data.read_rows(User.objects.all(), catalogue, with_times=True)
+    rows = training_data.read_rows(User.objects.all(), catalogue)
     assert {row[:3] for row in rows.tolist()} == set(Rating.objects.values_list("user", "film", "stars"))
     assert set(rows["time"]) == {0, when.timestamp()}
 

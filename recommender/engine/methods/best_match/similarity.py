@@ -18,18 +18,16 @@ from recommender.engine.linalg.sparse import per_cell, placed, row_lengths, with
 from recommender.engine.methods.protocol import Options
 from recommender.engine.ratings import Ratings, preference
 
+# The solve is cubic in films, so it holds no more than this many times the root of the number of ratings.
+SOLVED_PER_ROOT = 16
+
 
 def fit_similarity(ratings: Ratings, options: Options) -> csr_array:
-    """B as films × films. The solve is cubic, so only the `solve_cap` most rated films are in it."""
+    """B as films × films. Only the most rated films are in the solve."""
     x = _weighted_preferences(ratings.matrix, options)
-    head, tail = Division.of(ratings.film_counts, options.solve_cap)
+    head, tail = Division.of(ratings.film_counts, min(options.solve_cap, int(SOLVED_PER_ROOT * x.nnz**0.5)))
     weights = placed(_solve(x[:, head], options), head, head, x.shape[1])
     return weights + _tail_weights(x, tail, options) if len(tail) else weights
-
-
-def solved_weights(stars: csr_array, options: Options) -> csr_array:
-    """B for a few films, which are all in the solve."""
-    return _solve(_weighted_preferences(stars, options), options)
 
 
 def _weighted_preferences(stars: csr_array, options: Options) -> csr_array:

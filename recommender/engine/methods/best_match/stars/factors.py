@@ -15,11 +15,11 @@ from scipy.sparse import csr_array
 
 from recommender.engine.linalg.sparse import pattern, row_lengths, row_span, with_values
 from recommender.engine.linalg.threads import CORES, in_threads, spans_by_weight
-from recommender.engine.methods.best_match import posteriors
-from recommender.engine.methods.best_match.posteriors import Evidence
-from recommender.engine.methods.best_match.viewing_habits import features, film_traits, find_habits
+from recommender.engine.methods.best_match.stars import posteriors
+from recommender.engine.methods.best_match.stars.posteriors import Evidence
+from recommender.engine.methods.best_match.stars.viewing_habits import features, film_traits, find_habits
 from recommender.engine.methods.protocol import Options
-from recommender.engine.ratings import History, Ratings, in_range
+from recommender.engine.ratings import History, Ratings
 
 # The prior's covariance and the noise start here, and lean on it by this many imagined observations.
 FIRST_BIAS_VARIANCE = 0.2
@@ -39,11 +39,15 @@ class Prior(NamedTuple):
 
 @dataclass(frozen=True)
 class Factors:
-    """The films' posteriors, and what it takes to fit any person to them."""
+    """The films' posteriors, and what it takes to fit any person to them.
+
+    After the films comes one more row, for any film that has no ratings. `means` are the rows' E[z].
+    """
 
     mean: float
     noise: float
     films: np.ndarray
+    means: np.ndarray
     habit_steps: np.ndarray
     user_slope: np.ndarray
     user_precision: np.ndarray
@@ -81,15 +85,22 @@ class Factors:
             rated, _ = _sweep(by_film, users, rated_features, film_prior, np.ones(len(rated_features), "f4"))
             films[is_rated] = rated
             film_prior = _fit_prior(rated, rated_features, options)
-        unrated_means = film_features[~is_rated] @ film_prior.slope
-        films[~is_rated] = posteriors.around(unrated_means, film_prior.covariance)
+        unrated = np.vstack([film_features[~is_rated], _of_no_film(film_habits, film_features)])
+        films = np.vstack([films, films[:1] if len(films) else np.empty((1, films.shape[1]), np.float32)])
+        films[np.append(~is_rated, True)] = posteriors.around(
+            unrated @ film_prior.slope, film_prior.covariance
+        )
+        steps = np.vstack([habits.steps, np.zeros((1, habits.steps.shape[1]), np.float32)])
         precision = np.linalg.inv(user_prior.covariance)
-        return cls(ratings.mean, noise, films, habits.steps, user_prior.slope, precision)
+        return cls(
+            ratings.mean, noise, films, films[:, 1 : 1 + size].copy(), steps, user_prior.slope, precision
+        )
 
-    def expected(self, history: History, films: np.ndarray) -> np.ndarray:
-        own = self._fold_in(history)
-        wanted = self.films[films, 1 : 1 + len(own)]
-        return in_range(self.mean + own[0] + wanted[:, 0] + wanted[:, 1:] @ own[1:])
+    def expected(self, history: History) -> np.ndarray:
+        """Stars for every row. In the history, −1 stands for an unrated film."""
+        own = self._fold_in(history).astype(np.float32)
+        bias, own[0] = own[0], 1
+        return self.means @ own + (np.float32(self.mean) + bias)
 
     def _fold_in(self, history: History) -> np.ndarray:
         """The person's E[z], from their ratings as they are now: one small solve."""
@@ -127,6 +138,13 @@ def _sweep(
     work = row_lengths(excess) + 200  # Bounds the rows in a batch, to keep it in the processor's cache.
     in_threads(update, spans_by_weight(work, min(work.sum() / CORES + 1, 200_000)))
     return updated, errors
+
+
+def _of_no_film(film_habits: np.ndarray, film_features: np.ndarray) -> np.ndarray:
+    """The features of a film with no raters, and with average traits."""
+    own = film_features.sum(axis=0) / max(len(film_features), 1)
+    own[: film_habits.shape[1]] = features(np.zeros((1, film_habits.shape[1] - 2)), np.zeros(1))
+    return own
 
 
 def _first_covariance(size: int) -> np.ndarray:

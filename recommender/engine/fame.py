@@ -20,7 +20,7 @@ class Fame(NamedTuple):
     """`level` is ln(audience) and `acclaim` the damped average, each measured from what the unknown gets.
 
     `renown` is the audience itself, or else the number of ratings here. `interest` is what a film counts for
-    in a trait's usual share. `bare_share` is the share of the ratings here that are of films of unknown fame.
+    in a trait's usual share.
     """
 
     is_known: np.ndarray
@@ -28,7 +28,6 @@ class Fame(NamedTuple):
     acclaim: np.ndarray
     renown: np.ndarray
     interest: np.ndarray
-    bare_share: float
 
     @classmethod
     def of(cls, catalogue: Catalogue, rating_counts: np.ndarray) -> Self:
@@ -42,7 +41,6 @@ class Fame(NamedTuple):
             acclaim=excess * audiences / (audiences + AVERAGE_DAMPING),
             renown=renown,
             interest=(1 + renown) ** INTEREST_POWER,
-            bare_share=float(rating_counts[~is_known].sum() / max(rating_counts.sum(), 1)),
         )
 
 

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 
 from recommender.engine.catalogue import Catalogue
 from recommender.engine.linalg.eigenvectors import strongest_span, whitening
-from recommender.engine.linalg.sparse import divide, row_lengths, row_span
-from recommender.engine.linalg.threads import CORES, in_threads, spans_by_weight
+from recommender.engine.linalg.sparse import divide, row_lengths
+from recommender.engine.linalg.threads import product
 
 
 class Habits(NamedTuple):
@@ -29,10 +29,10 @@ def find_habits(rated: csr_array, rated_by: csr_array, rank: int) -> Habits:
     )
 
     def to_users(films: np.ndarray) -> np.ndarray:
-        return user_scale * _product(rated, film_scale * films)
+        return user_scale * product(rated, film_scale * films)
 
     def round_trip(films: np.ndarray) -> np.ndarray:
-        return film_scale * _product(rated_by, user_scale * to_users(films))
+        return film_scale * product(rated_by, user_scale * to_users(films))
 
     films = strongest_span(round_trip, rated.shape[1], rank)
     users = to_users(films)
@@ -51,10 +51,3 @@ def film_traits(catalogue: Catalogue) -> np.ndarray:
     is_dated = catalogue.years > 0
     age = np.where(is_dated, np.log1p(catalogue.years.max(initial=0) - catalogue.years), 0)
     return np.column_stack([catalogue.common_genres(), age, is_dated]).astype(np.float32)
-
-
-def _product(sparse: csr_array, dense: np.ndarray) -> np.ndarray:
-    if sparse.nnz < 200_000:
-        return sparse @ dense
-    blocks = spans_by_weight(row_lengths(sparse), sparse.nnz / CORES + 1)
-    return np.concatenate(in_threads(lambda span: row_span(sparse, span) @ dense, blocks))

@@ -1,0 +1,80 @@
+"""Films that move in the same circles, though nobody may have chosen both."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from recommender.engine.linalg.eigenvectors import strongest_span
+from recommender.engine.linalg.sparse import (
+    column_sums,
+    per_cell,
+    row_lengths,
+    unit_rows,
+    with_values,
+)
+from recommender.engine.linalg.threads import product
+from recommender.engine.methods.best_match.links import followers, rarity
+from recommender.engine.methods.best_match.person import MEMORIES, Person
+from recommender.engine.methods.best_match.signal import Signal
+from recommender.engine.methods.protocol import Options
+from recommender.engine.ratings import Ratings, preference
+
+RANK = 96
+# One film alone points less surely than several.
+DAMPING = 0.5
+# Brings a cosine to about the size of the other parts, whose weights are all held back alike.
+SCALE = 4
+# Choosing two films at all counts this many times as much as choosing one just after the other.
+TOGETHER = 2
+# And sharing all of a film's labels counts this much, spread over the films that have them.
+ALIKE, LABEL_DAMPING = 2, 5
+
+
+@dataclass(frozen=True)
+class Circles(Signal):
+    """Films are near if the same people chose them, if they were chosen in turn, or if they share labels.
+
+    A film's vector holds the strongest patterns of that, so films with like neighbours point alike.
+    """
+
+    PARTS = dict.fromkeys([f"circles_{memory}" for memory in MEMORIES], "Films in the same circles as yours")
+
+    vectors: np.ndarray
+
+    @classmethod
+    def learn(cls, ratings: Ratings, options: Options) -> Self:
+        if not ratings.matrix.nnz:
+            return cls(np.zeros((len(ratings.catalogue), 1), np.float32))
+        after, stars = followers(ratings), ratings.bounded.matrix
+        by_person = per_cell(stars, np.maximum(row_lengths(stars), 1) ** -0.5)
+        x = with_values(stars, preference(stars.data).clip(0) * by_person * rarity(ratings)[stars.indices])
+        in_turn, by_film, with_itself = after + after.T, x.T.tocsr(), column_sums(x, x.data**2)[:, None]
+
+        labels = unit_rows(ratings.catalogue.labels.matrix)
+        sizes = ratings.catalogue.labels.matrix.sum(axis=0).clip(LABEL_DAMPING)
+        labels = with_values(labels, labels.data * sizes[labels.indices] ** -0.5)
+
+        def nearness(columns: np.ndarray) -> np.ndarray:
+            together = product(by_film, product(x, columns)) - with_itself * columns
+            near = TOGETHER * together + product(in_turn, columns)
+            if labels.nnz:
+                near += ALIKE * (labels @ (labels.T @ columns))
+            return near
+
+        scale = (nearness(np.ones_like(with_itself)).clip(0) + 1e-3) ** -0.5
+        span = strongest_span(lambda columns: scale * nearness(scale * columns), len(scale), RANK)
+        stretched = scale * nearness(scale * span)
+        strengths, turn = np.linalg.eigh(span.T @ stretched)
+        return cls(_unit(stretched @ (turn * strengths.clip(0))[:, -RANK:]))
+
+    def weigh(self, person: Person, weights: np.ndarray) -> np.ndarray:
+        shares = (person.memories * person.preferences)[:, person.is_learned]
+        tastes = _unit(shares @ self.vectors[person.columns[person.is_learned]])
+        evidence = np.abs(person.preferences[person.is_learned]).sum()
+        tastes *= evidence / (evidence + DAMPING)
+        return person.learned.per_film(SCALE * weights @ tastes @ self.vectors.T)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)

@@ -1,0 +1,90 @@
+"""How much a client's labels say. An author may decide what people choose next, and a format not at all.
+
+Labels with one prefix, such as "author:", are one kind, and the site's own events show what a kind is worth.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from recommender.engine.catalogue import positions
+from recommender.engine.linalg.sparse import (
+    row_lengths,
+)
+from recommender.engine.methods.best_match.person import MEMORIES, Person
+from recommender.engine.methods.best_match.signal import Signal
+from recommender.engine.methods.protocol import Options
+from recommender.engine.names import prefix_of
+from recommender.engine.ratings import DISLIKED, Ratings
+from recommender.engine.traits import LABELS, Traits
+
+PAIRS_A_FILM = 4
+# Before any events, a kind's loyalty is as likely to be high as low. This is Laplace's rule.
+FIRST_LOYALTY, IMAGINED_PAIRS = 0.5, 2
+MOST_LOYALTY = 0.99
+
+
+@dataclass(frozen=True)
+class Labels(Signal):
+    """A kind's loyalty is how often a second choice keeps to the first one's label, beyond chance."""
+
+    PARTS = dict.fromkeys([f"labels_{memory}" for memory in MEMORIES], "Its labels")
+
+    prefixes: np.ndarray
+    loyalties: np.ndarray
+
+    @classmethod
+    def learn(cls, ratings: Ratings, options: Options) -> Self:
+        labels = ratings.catalogue.labels
+        if not labels.matrix.nnz:
+            return cls(np.empty(0, str), np.empty(0))
+        prefixes, kinds = np.unique(
+            [prefix_of(label) for label in labels.names.tolist()], return_inverse=True
+        )
+        firsts, seconds = (labels.matrix[films] for films in _chosen_together(ratings))
+        usual = seconds.sum(axis=0) / max(seconds.shape[0], 1)
+        met, kept = firsts.sum(axis=0), firsts.multiply(seconds).sum(axis=0)
+        met *= labels.matrix.sum(axis=0) > 1  # Nobody can keep to an author who has one book.
+        beyond_chance = np.bincount(kinds, kept - met * usual) + IMAGINED_PAIRS * FIRST_LOYALTY
+        possible = np.bincount(kinds, met - met * usual) + IMAGINED_PAIRS
+        return cls(prefixes, np.clip(beyond_chance / possible, 0, MOST_LOYALTY))
+
+    def weigh(self, person: Person, weights: np.ndarray) -> np.ndarray:
+        taste, traits = person.taste, person.traits
+        is_label = taste.kinds == LABELS
+        if not is_label.any():
+            return person.nothing(weights)
+        labels = taste.considered[is_label]
+        shares = np.array(
+            [taste.totals(taste.weights * own[taste.rows])[is_label] for own in person.memories]
+        )
+        # The pulls are added inside one logarithm, so labels that say the same thing add little.
+        odds = (shares * self.pulls(traits, labels)).astype(np.float32) @ traits.by_trait[labels]
+        return taste.sign * weights @ np.log1p(odds)
+
+    def pulls(self, traits: Traits, labels: np.ndarray) -> np.ndarray:
+        """For each of these traits, the odds that having chosen one film with it adds to choosing another."""
+        loyalty = np.append(self.loyalties, FIRST_LOYALTY)[positions(self.prefixes, traits.prefixes)]
+        return (loyalty / (1 - loyalty))[traits.prefix_of[labels - traits.starts[LABELS]]] / traits.usual[
+            labels
+        ]
+
+
+def _chosen_together(ratings: Ratings) -> tuple[np.ndarray, np.ndarray]:
+    """Each labelled film, a few times, and another that one of its raters chose."""
+    random = np.random.default_rng(0)
+    by_user, by_film = ratings.matrix, ratings.halves_by_film
+    is_labelled = row_lengths(ratings.catalogue.labels.matrix) > 0
+    films = np.repeat(np.flatnonzero(row_lengths(by_film) * is_labelled), PAIRS_A_FILM)
+    firsts = _any_cell(by_film, films, random)
+    seconds = _any_cell(by_user, by_film.indices[firsts], random)
+    others = by_user.indices[seconds]
+    is_welcome = np.minimum(by_film.data[firsts] / 2, by_user.data[seconds]) > DISLIKED
+    is_kept = is_welcome & is_labelled[others] & (films != others)
+    return films[is_kept], others[is_kept]
+
+
+def _any_cell(matrix: csr_array, rows: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    return random.integers(matrix.indptr[rows], matrix.indptr[rows + 1])

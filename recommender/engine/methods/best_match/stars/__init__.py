@@ -1,0 +1,1 @@
+"""The stars that a person would give a film."""

@@ -1,0 +1,32 @@
+"""Stars for a film that nobody here has rated: from its average elsewhere, and from the person's opinions."""
+
+import numpy as np
+
+from recommender.engine.methods.best_match.taste import Taste
+from recommender.engine.ratings import in_range
+from recommender.engine.traits import KINDS
+
+# Without an average, the person must have rated so many films that share one trait with it.
+FEWEST_RATED = {"genres": 5, "series": 1, "directors": 2, "cast": 3}
+
+OPINION_WEIGHT, ACCLAIM_WEIGHT = 0.5, 0.9
+
+_FEWEST = np.array([FEWEST_RATED.get(kind, np.inf) for kind in KINDS])
+
+
+def expected(taste: Taste, films: np.ndarray) -> np.ndarray:
+    traits = taste.traits
+    owners, places, shares = taste.shared_with(films)
+    opinions = np.bincount(owners, taste.opinions[places] * shares, len(films))
+    # The person's mean already holds the quality of the films that they chose, so only the gap counts.
+    has_average, acclaim = traits.catalogue.averages > 0, traits.fame.acclaim
+    own = taste.films[taste.is_rated & has_average[taste.films]]
+    gaps = np.where(has_average[films], acclaim[films] - acclaim[own].sum() / (len(own) + 5), 0)
+    return in_range(taste.mean + OPINION_WEIGHT * opinions + ACCLAIM_WEIGHT * gaps)
+
+
+def has_grounds(taste: Taste, films: np.ndarray) -> np.ndarray:
+    owners, places, _ = taste.shared_with(films)
+    grounds = taste.traits.catalogue.averages[films] > 0
+    grounds[owners[taste.rated_counts[places] >= _FEWEST[taste.kinds[places]]]] = True
+    return grounds

@@ -1,0 +1,142 @@
+"""What films are: their genres, origins, people and series, their years and their fame.
+
+It is worked out from today's catalogue and not in a build, so a film that has just arrived has its traits.
+"""
+
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, hstack
+
+from recommender.engine.catalogue import Catalogue
+from recommender.engine.fame import Fame
+from recommender.engine.linalg.sparse import divide, row_lengths, unit_rows, with_values
+from recommender.engine.names import Names, prefix_of
+
+# Each is a field of `Catalogue`.
+KINDS = ("genres", "countries", "languages", "series", "directors", "cast", "labels")
+LABELS = KINDS.index("labels")
+HALF_TRUST_RATINGS = 10
+YEARS_REACH = 4
+NEW_FOR_DAYS = 30
+# A trait with less than this share changes no score by being absent from a person's films.
+COMMON_SHARE = 0.01
+# Films of unknown director count a little as others', or the only director who is named would seem usual.
+UNKNOWN_SHARE = 0.1
+
+
+class Years:
+    """`places` has each film's place among the `steps`, and the one after the last stands for unknown."""
+
+    def __init__(self, years: np.ndarray, interest: np.ndarray) -> None:
+        is_known = years != 0
+        self.steps, known_places = np.unique(years[is_known], return_inverse=True)
+        self.places = np.full(len(years), len(self.steps))
+        self.places[is_known] = known_places
+        apart = np.abs(self.steps[:, None] - self.steps)
+        self.nearness, self.within_reach = np.exp(-apart / YEARS_REACH), (apart <= YEARS_REACH).astype(float)
+        shares = divide(self.totals(np.arange(len(years)), interest), interest[is_known].sum())
+        self.usual_near = self.nearness @ shares
+        self.usual_within_reach = np.maximum(self.within_reach @ shares, 1e-7)
+
+    def totals(self, films: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        """For each place, the amounts of those of these films that are there."""
+        return np.bincount(self.places[films], amounts, len(self.steps) + 1)[:-1]
+
+
+class Traits:
+    """`by_film` is films × traits, with 1 / √(how many of that kind the film has) in each of a film's cells.
+
+    `usual` is each trait's share of what people watch, among the films of which its kind is known.
+    `trust` is how far a film's ratings here can speak for it.
+    `standing` has rows for fame, ratings here where fame is unknown, acclaim, and
+    for an unrated film's fame and pedigree.
+    `newness` is 1 for an unrated film that is known elsewhere, or that has only just been added.
+    `prefixes` are the kinds of label, such as "author:", and `prefix_of` has each label's place in them.
+    """
+
+    def __init__(self, catalogue: Catalogue, rating_counts: np.ndarray) -> None:
+        self.catalogue = catalogue
+        self.rating_counts = rating_counts
+        self.is_unrated = rating_counts == 0
+        self.trust = (rating_counts / (rating_counts + HALF_TRUST_RATINGS)).astype(np.float32)
+        self.fame = Fame.of(catalogue, rating_counts)
+        interest = self.fame.interest
+        self.years = Years(catalogue.years, interest)
+        # Each film's place in a table of years that has a row for rated films and a row for unrated ones.
+        self.year_cells = self.years.places + self.is_unrated * (len(self.years.steps) + 1)
+
+        matrices = [getattr(catalogue, kind).matrix for kind in KINDS]
+        self.starts = np.cumsum([0, *(matrix.shape[1] for matrix in matrices)])
+        self.kind_of = np.repeat(np.arange(len(KINDS)), np.diff(self.starts))
+        self.knows = np.array([row_lengths(matrix) > 0 for matrix in matrices]).T
+        self.knows[:, KINDS.index("series")] = True  # Most films are simply in none.
+        shares = [
+            divide(interest @ matrix, interest @ np.maximum(known, UNKNOWN_SHARE))
+            for matrix, known in zip(matrices, self.knows.T, strict=True)
+        ]
+        self.usual = np.clip(np.concatenate(shares), 1e-7, 0.99)
+        is_label = self.kind_of == LABELS
+        self.common = np.flatnonzero((self.usual > COMMON_SHARE) & ~is_label).astype(np.int32)
+        prefixes = np.array([prefix_of(label) for label in catalogue.labels.names.tolist()], str)
+        self.prefixes, self.prefix_of = np.unique(prefixes, return_inverse=True)
+        cells = [*map(unit_rows, matrices[:LABELS]), _shares_within_kinds(catalogue.labels, self.prefix_of)]
+        self.by_film: csr_array = hstack(cells, format="csr")
+        self.by_trait: csr_array = self.by_film.T.tocsr()
+        of_unrated = self.is_unrated * np.array([self.fame.level, self._pedigree()])
+        self.standing = np.array(
+            [self.fame.level, np.log1p(rating_counts) * ~self.fame.is_known, self.fame.acclaim, *of_unrated],
+            np.float32,
+        )
+        self.newness = (self.is_unrated * np.maximum(self.fame.is_known, _lately_added(catalogue))).astype(
+            np.float32
+        )
+
+    def _pedigree(self) -> np.ndarray:
+        """How much better known than usual the other films of each film's people and series are."""
+        is_personal = np.isin(KINDS, ["series", "directors", "cast"])[self.kind_of].astype(np.float32)
+        interest = self.fame.interest
+        others = self.by_film @ ((self.by_trait @ interest) * is_personal) - interest * (
+            self.by_film.power(2) @ is_personal
+        )
+        logs, has_any = np.log1p(others.clip(0)), self.by_film @ is_personal > 0
+        return (logs - logs[has_any].sum() / max(has_any.sum(), 1)) * has_any
+
+    def are_akin(self, firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """`firsts` × `seconds`: whether two films share a genre, or one has none to go by."""
+        return (self._genre_bits[firsts, None] & self._genre_bits[seconds]) > 0
+
+    @cached_property
+    def _genre_bits(self) -> np.ndarray:
+        genres = self.catalogue.common_genres().astype(np.int64)
+        bits = 1 << np.arange(genres.shape[1] + 1)
+        return np.where(genres.any(axis=1), genres @ bits[:-1], bits.sum())
+
+    def films_with(self, trait: int) -> np.ndarray:
+        return self.by_trait.indices[self.by_trait.indptr[trait] : self.by_trait.indptr[trait + 1]]
+
+    def of_film(self, film: int) -> np.ndarray:
+        return self.by_film.indices[self.by_film.indptr[film] : self.by_film.indptr[film + 1]]
+
+    def name_of(self, trait: int) -> tuple[str, str]:
+        """A trait's kind and name, such as ("directors", "Bong Joon-ho")."""
+        kind = self.kind_of[trait]
+        names = getattr(self.catalogue, KINDS[kind]).names
+        return KINDS[kind], str(names[trait - self.starts[kind]])
+
+
+def _lately_added(catalogue: Catalogue) -> np.ndarray:
+    """1 for an item that came today, and later than most, falling to 0 in a month."""
+    added = catalogue.added_days
+    days_left = np.clip(added + NEW_FOR_DAYS - date.today().toordinal(), 0, NEW_FOR_DAYS)
+    return days_left / NEW_FOR_DAYS * (added > np.median(added) if len(added) else 0)
+
+
+def _shares_within_kinds(labels: Names, kinds: np.ndarray) -> csr_array:
+    """1 / √(how many labels of that kind the film has) in each cell, so that a format dilutes no author."""
+    matrix = labels.matrix
+    films = np.repeat(np.arange(matrix.shape[0]), row_lengths(matrix))
+    groups = films * len(labels.names) + kinds[matrix.indices]
+    _, group_of, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return with_values(matrix, sizes[group_of] ** -0.5)
