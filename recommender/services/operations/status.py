@@ -130,7 +130,7 @@ def _trial(build: ModelBuild) -> str:
     if not blend or not blend.people:
         return "Too few real ratings for a trial, so it uses the starting weights."
     shares = blend.leanings(PARTS).most_common(LEANINGS_SHOWN)
-    leanings = ", ".join(f"{words.lower()} ({share:.0%})" for words, share in shares)
+    leanings = ", ".join(f"{words.lower()} ({share:.0%})" for words, share in shares if share > 0)
     quality = f"nDCG@10 is {blend.ndcg:.3f}, beside {blend.popular_ndcg:.3f} for Popular"
     return f"On {blend.people:,} people's latest likes, {quality}. It leans on: {leanings}."
 

@@ -59,7 +59,9 @@ def is_due(dataset_id: int | None = None) -> bool:
 
 
 def due_set_ids() -> list[int]:
-    is_built = Exists(_usable(OuterRef("pk")).filter(format=FORMAT))
+    is_built = Exists(
+        ModelBuild.objects.filter(dataset=OuterRef("pk"), state=State.READY, is_pruned=False, format=FORMAT)
+    )
     has_changed = Exists(Change.objects.filter(dataset=OuterRef("pk")))
     stale = Dataset.objects.private().filter(has_changed | ~is_built)
     return [pk for pk in stale.values_list("pk", flat=True) if is_due(pk)]
@@ -124,7 +126,7 @@ def _lock_name(dataset_id: int | None) -> str:
     return "rebuild" if dataset_id is None else f"rebuild-{dataset_id}"
 
 
-def _usable(dataset_id: int | OuterRef | None) -> QuerySet[ModelBuild]:
+def _usable(dataset_id: int | None) -> QuerySet[ModelBuild]:
     """Newest first."""
     return ModelBuild.objects.filter(dataset=dataset_id, state=State.READY, is_pruned=False).order_by("-pk")
 
