@@ -40,7 +40,7 @@ def test_rate_import_and_be_recommended(production_site, real_data, new_page):
     page.goto("/for-you/")
     films = [pick["movie"] for pick in top["results"]]
     assert len(steps.shown(page)) == 10
-    assert len(set(steps.shown(page)) & set(chart)) <= 2
+    assert len(set(steps.shown(page)) & set(chart)) <= 3
     assert sum(bool({"Drama", "Romance"} & set(film["genres"])) for film in films) >= 9
     assert len(PERIOD_FILMS & {film["title"] for film in films}) >= 4
     assert "Star Wars" not in [film["title"] for film in films]

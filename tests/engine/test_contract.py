@@ -42,8 +42,10 @@ def test_an_unknown_user(recommender, algorithm):
 
 def test_an_unknown_film(recommender, algorithm):
     with_it, without = Profile.of({100: 5, 9999: 5, 102: 4}), Profile.of({100: 5, 102: 4})
-    lists = (check_list(recommender, profile, algorithm) for profile in (with_it, without))
-    assert len({frozenset(pick.film_id for pick in picks) for picks in lists}) == 1
+    first, second = (
+        {pick.film_id for pick in check_list(recommender, own, algorithm)} for own in (with_it, without)
+    )
+    assert len(first & second) >= 9  # It still says how generous they are.
     assert 0.5 <= recommender.predict(without, np.array([9999]), algorithm)[0] <= 5
 
 

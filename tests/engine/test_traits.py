@@ -160,7 +160,7 @@ def test_reasons_are_true(recommender, seed):
 def test_reasons_vary(recommender):
     picks = recommender.recommend(fan_of(range(0, ALL, 23)))
     reasons = [pick.reason for pick in picks if pick.reason]
-    assert len(set(reasons)) >= 7
+    assert len(set(reasons)) >= max(len(reasons) - 1, 5)
 
 
 def test_one_shared_actor_is_no_reason_and_a_disliked_film_is_never_cited(recommender):

@@ -24,6 +24,8 @@ PAIRS_A_FILM = 4
 # Before any events, a kind's loyalty is as likely to be high as low. This is Laplace's rule.
 FIRST_LOYALTY, IMAGINED_PAIRS = 0.5, 2
 MOST_LOYALTY = 0.99
+# Choices of other labels, or the few that a young shop has sold would seem to be all that there are.
+IMAGINED_OTHERS = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Labels(Signal):
             [prefix_of(label) for label in labels.names.tolist()], return_inverse=True
         )
         firsts, seconds = (labels.matrix[films] for films in _chosen_together(ratings))
-        usual = seconds.sum(axis=0) / max(seconds.shape[0], 1)
+        usual = seconds.sum(axis=0) / (seconds.shape[0] + IMAGINED_OTHERS)
         met, kept = firsts.sum(axis=0), firsts.multiply(seconds).sum(axis=0)
         met *= labels.matrix.sum(axis=0) > 1  # Nobody can keep to an author who has one book.
         beyond_chance = np.bincount(kinds, kept - met * usual) + IMAGINED_PAIRS * FIRST_LOYALTY
