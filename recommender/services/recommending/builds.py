@@ -3,8 +3,10 @@
 Members have one model, and each private data set has its own. A `dataset_id` of None stands for the members.
 """
 
+import ctypes
 import logging
 import math
+import platform
 import time
 from collections import defaultdict
 from dataclasses import replace
@@ -156,7 +158,14 @@ def _build(dataset_id: int | None, *, is_routine: bool) -> ModelBuild:
         _prune(dataset_id, keep=1 if is_disk_full else KEPT_BUILDS)
         raise
     _prune(dataset_id, keep=KEPT_BUILDS)
+    _give_memory_back()
     return build
+
+
+def _give_memory_back() -> None:
+    """glibc would keep a build's hundreds of megabytes for a process that then sits idle."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _fit_and_publish(build: ModelBuild) -> bool:

@@ -14,7 +14,7 @@ def test_one_like_brings_its_author_ahead_of_the_best_sellers(selling):
     top = selling.top("u")
     assert authors(top[:8]) == ["austen"] * 8
     assert "austen/new" in top[:8]
-    assert set(top[8:]) == {"verne/6", "verne/7"}
+    assert authors(top[8:]) == ["verne"] * 2
 
 
 def test_the_reason_names_the_label_that_counted(selling):

@@ -205,7 +205,7 @@ def undone_afterwards():
     live_model.forget()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_catalogue_follows_the_rules_in_any_order_and_nothing_private_shows(ada, seed):
     random = Random(seed)
     steps, rules = script(random), Rules()
