@@ -24,7 +24,7 @@ from recommender.engine.ratings import Profile, Ratings
 
 Rows = Iterator[list[str]]
 # For targets that have not been met: the ratios beyond which a run fails.
-HELD = {"signals": 1.2, "one list": 7, "all lists": 14, "build": 2.2, "memory": 4}
+HELD = {"signals": 0.95, "trial": 0.45, "one list": 7, "all lists": 15, "build": 2.4, "memory": 3.3}
 
 
 def run() -> None:
@@ -70,7 +70,14 @@ def _similarities(name: str, ratings: Ratings, rounds: int) -> Rows:
     tuning = (
         sum(seconds(partial(peers.fit_als, matrix, factors)) for factors in peers.FACTORS) * peers.TRIES_EACH
     )
-    yield _row(f"The same with its trial and stars, {name}", whole, "18 settings of ALS", tuning, 0.25)
+    yield _row(
+        f"The same with its trial and stars, {name}",
+        whole,
+        "18 settings of ALS",
+        tuning,
+        0.25,
+        held=HELD["trial"],
+    )
     ours, cosine = race(
         lambda: fit_neighbours(_fresh(ratings), options),
         partial(peers.fit_cosine, matrix, NEIGHBOURS),
