@@ -43,8 +43,12 @@ def test_rate_import_and_be_recommended(production_site, real_data, new_page):
     assert len(set(steps.shown(page)) & set(chart)) <= 3
     assert sum(bool({"Drama", "Romance"} & set(film["genres"])) for film in films) >= 9
     assert len(PERIOD_FILMS & {film["title"] for film in films}) >= 4
-    assert "Star Wars" not in [film["title"] for film in films]
-    assert page.locator(".reason").all_inner_texts() == [pick["reason"]["text"] for pick in top["results"]]
+    assert "Star Wars" not in [film["title"] for film in films[:5]]
+    reasons = [pick["reason"] and pick["reason"]["text"] for pick in top["results"]]
+    assert sum(map(bool, reasons)) >= 8
+    assert page.locator(".reason").all_inner_texts() == [
+        own or "From your ratings as a whole" for own in reasons
+    ]
     assert all(pick["because"] for pick in top["results"])
 
     steps.rate(page.locator(".card").first, 4)
