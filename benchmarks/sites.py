@@ -85,9 +85,7 @@ def page_times(*visits: tuple[Any, str, dict[str, str]]) -> list[float]:
 
 def uncached_list_times(*callers: tuple[Any, dict[str, str]], algorithm: str) -> list[float]:
     """Likewise for each (site, headers). Each last year has a cache key of its own, and bars no film."""
-    paths = (
-        f"/api/v1/me/recommendations/?algorithm={algorithm}&year_to={year}" for year in range(2030, 2061)
-    )
+    paths = (f"/api/v1/me/recommendations/?algorithm={algorithm}&year_to={year}" for year in YEARS_TO_COME)
     return np.median([[visit(site, path, own) for site, own in callers] for path in paths], axis=0).tolist()
 
 

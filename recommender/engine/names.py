@@ -30,6 +30,11 @@ class Names:
         """For each film, whether it has one of these."""
         return self.matrix @ np.isin(self.names, list(wanted)).astype(np.float32) > 0
 
+    def by_prefix(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct prefixes, in order, and each name's place among them."""
+        prefixes = np.array([prefix_of(name) for name in self.names.tolist()], str)
+        return np.unique(prefixes, return_inverse=True)
+
     def totals(self, amounts: np.ndarray) -> dict[str, float]:
         """Add up an amount for each film by name. Names that get nothing are left out."""
         sums = amounts @ self.matrix

@@ -107,6 +107,10 @@ class Ratings:
         shuffled = np.random.default_rng(0).permutation(len(keys))
         return shuffled[np.argsort(keys[shuffled], kind="stable")]
 
+    def among_latest(self, most: np.ndarray | int) -> np.ndarray:
+        """For each cell of `in_turn`, whether it is one of the `most` latest in its row."""
+        return self.matrix.indptr[1:][self.rows] - np.arange(self.matrix.nnz) <= most
+
     @cached_property
     def mean(self) -> float:
         return float(self.matrix.data.mean(dtype=np.float64)) if self.matrix.nnz else MEAN_OF_NOTHING

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, hstack
 from recommender.engine.catalogue import Catalogue
 from recommender.engine.fame import Fame
 from recommender.engine.linalg.sparse import divide, row_lengths, unit_rows, with_values
-from recommender.engine.names import Names, prefix_of
+from recommender.engine.names import Names
 
 # Each is a field of `Catalogue`.
 KINDS = ("genres", "countries", "languages", "series", "directors", "cast", "labels")
@@ -58,7 +58,6 @@ class Traits:
 
     def __init__(self, catalogue: Catalogue, rating_counts: np.ndarray) -> None:
         self.catalogue = catalogue
-        self.rating_counts = rating_counts
         self.is_unrated = rating_counts == 0
         self.trust = (rating_counts / (rating_counts + HALF_TRUST_RATINGS)).astype(np.float32)
         self.fame = Fame.of(catalogue, rating_counts)
@@ -79,8 +78,7 @@ class Traits:
         self.usual = np.clip(np.concatenate(shares), 1e-7, 0.99)
         is_label = self.kind_of == LABELS
         self.common = np.flatnonzero((self.usual > COMMON_SHARE) & ~is_label).astype(np.int32)
-        prefixes = np.array([prefix_of(label) for label in catalogue.labels.names.tolist()], str)
-        self.prefixes, self.prefix_of = np.unique(prefixes, return_inverse=True)
+        self.prefixes, self.prefix_of = catalogue.labels.by_prefix()
         cells = [*map(unit_rows, matrices[:LABELS]), _shares_within_kinds(catalogue.labels, self.prefix_of)]
         self.by_film: csr_array = hstack(cells, format="csr")
         self.by_trait: csr_array = self.by_film.T.tocsr()

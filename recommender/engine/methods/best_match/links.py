@@ -19,7 +19,7 @@ def followers(ratings: Ratings) -> csr_array:
     if ratings.times is None:
         return csr_array((size, size), dtype=np.float32)
     cells = ratings.in_turn
-    is_late = ratings.matrix.indptr[1:][ratings.rows] - np.arange(len(cells)) <= MOST_EACH
+    is_late = ratings.among_latest(MOST_EACH)
     cells = cells[is_late & (ratings.matrix.data[cells] > DISLIKED) & (ratings.times[cells] > 0)]
     films, people = ratings.matrix.indices[cells], ratings.rows[cells]
     is_member = np.isin(people, ratings.member_rows)

@@ -174,7 +174,7 @@ def _latest(ratings: Ratings) -> np.ndarray:
     cells, ends = ratings.in_turn, ratings.matrix.indptr[1:][ratings.rows]
     lengths = row_lengths(ratings.matrix)[ratings.rows]
     days = np.zeros(len(cells)) if ratings.times is None else ratings.times[cells] // SECONDS_A_DAY
-    is_late = ends - np.arange(len(cells)) <= np.maximum(lengths * HIDDEN_SHARE, 1)
+    is_late = ratings.among_latest(np.maximum(lengths * HIDDEN_SHARE, 1))
     is_latest = np.empty(len(cells), bool)
     is_latest[cells] = is_late & (days == days[ends - 1]) & (lengths > 1)
     return is_latest

@@ -8,8 +8,6 @@ import numpy as np
 from recommender.engine.linalg.eigenvectors import strongest_span
 from recommender.engine.linalg.sparse import (
     column_sums,
-    per_cell,
-    row_lengths,
     unit_rows,
     with_values,
 )
@@ -47,7 +45,7 @@ class Circles(Signal):
         if not ratings.matrix.nnz:
             return cls(np.zeros((len(ratings.catalogue), 1), np.float32))
         after, stars = followers(ratings), ratings.bounded.matrix
-        by_person = per_cell(stars, np.maximum(row_lengths(stars), 1) ** -0.5)
+        by_person = unit_rows(stars).data
         x = with_values(stars, preference(stars.data).clip(0) * by_person * rarity(ratings)[stars.indices])
         in_turn, by_film, with_itself = after + after.T, x.T.tocsr(), column_sums(x, x.data**2)[:, None]
 

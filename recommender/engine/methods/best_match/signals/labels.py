@@ -16,7 +16,6 @@ from recommender.engine.linalg.sparse import (
 from recommender.engine.methods.best_match.person import MEMORIES, Person
 from recommender.engine.methods.best_match.signal import Signal
 from recommender.engine.methods.protocol import Options
-from recommender.engine.names import prefix_of
 from recommender.engine.ratings import DISLIKED, Ratings
 from recommender.engine.traits import LABELS, Traits
 
@@ -42,9 +41,7 @@ class Labels(Signal):
         labels = ratings.catalogue.labels
         if not labels.matrix.nnz:
             return cls(np.empty(0, str), np.empty(0))
-        prefixes, kinds = np.unique(
-            [prefix_of(label) for label in labels.names.tolist()], return_inverse=True
-        )
+        prefixes, kinds = labels.by_prefix()
         firsts, seconds = (labels.matrix[films] for films in _chosen_together(ratings))
         usual = seconds.sum(axis=0) / (seconds.shape[0] + IMAGINED_OTHERS)
         met, kept = firsts.sum(axis=0), firsts.multiply(seconds).sum(axis=0)
@@ -69,9 +66,8 @@ class Labels(Signal):
     def pulls(self, traits: Traits, labels: np.ndarray) -> np.ndarray:
         """For each of these traits, the odds that having chosen one film with it adds to choosing another."""
         loyalty = np.append(self.loyalties, FIRST_LOYALTY)[positions(self.prefixes, traits.prefixes)]
-        return (loyalty / (1 - loyalty))[traits.prefix_of[labels - traits.starts[LABELS]]] / traits.usual[
-            labels
-        ]
+        kinds = traits.prefix_of[labels - traits.starts[LABELS]]
+        return (loyalty / (1 - loyalty))[kinds] / traits.usual[labels]
 
 
 def _chosen_together(ratings: Ratings) -> tuple[np.ndarray, np.ndarray]:

@@ -34,9 +34,8 @@ class SharedTraits(Signal):
             return person.nothing(weights)
         is_own = taste.kinds != LABELS
         of_people = taste.lifts * _PEOPLE[taste.kinds]
-        table = np.vstack([taste.lifts * (taste.kinds == _KINDS), taste.opinions, of_people])[
-            :, is_own
-        ].astype(np.float32)
+        table = np.vstack([taste.lifts * (taste.kinds == _KINDS), taste.opinions, of_people])
+        table = table[:, is_own].astype(np.float32)
         films = traits.by_trait[taste.considered[is_own]]
         scores = weights[..., :-2] @ table[:-1] @ films
         if table[-1].any():  # Co-ratings would have said much of this, so it counts again without them.
