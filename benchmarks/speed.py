@@ -1,10 +1,11 @@
 """The engine's speed, as ratios to a peer in the same run."""
 
-import resource
+import re
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 
 import django
 import numpy as np
@@ -143,6 +144,7 @@ def _whole_build() -> Rows:
 
 def _build_and_peer() -> tuple[float, float, float]:
     ratings = made_up_ratings(ML_32M)
+    Path("/proc/self/clear_refs").write_text("5")  # Making the ratings up has a peak of its own.
     ours = seconds(lambda: Model.fit(ratings).to_arrays())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e9
     return ours, peak, seconds(partial(peers.fit_als, csr_matrix(ratings.matrix)))

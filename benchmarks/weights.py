@@ -25,6 +25,8 @@ from recommender.engine.ratings import LIKED
 
 SALT, STALE_SALTS = 1, (1, 2, 3, 4, 5, 6)
 MOST_PEOPLE = 400
+# They are few, and most members are like them.
+STALE_WEIGHT = 4
 # Towards 0, or parts that rise and fall together would get large weights of opposite signs.
 PULL = 12
 YOUNG_SIZES = (4000, 12_000)
@@ -45,7 +47,8 @@ def run() -> None:
         people = trial.people[trial.ratings.user_ids[trial.people] % 2 == 0][:MOST_PEOPLE]
         choices += trial.run(people, starting_weights(list(PARTS)))[0]
     for salt in STALE_SALTS:
-        choices += _later_members(movielens.stale_split(salt))
+        later = _later_members(movielens.stale_split(salt))
+        choices += (choice._replace(shares=choice.shares * STALE_WEIGHT) for choice in later)
     fitted = fitted_weights(choices, np.zeros(len(PARTS), np.float32), np.full(len(PARTS), PULL))
     weights = {name: round(weight, 2) for name, weight in zip(PARTS, fitted.tolist(), strict=True)}
     STARTING_WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")

@@ -221,7 +221,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_THROTTLE_CLASSES": ["recommender.api.authentication.MemberRateThrottle"],
     "DEFAULT_PARSER_CLASSES": ["recommender.api.fields.Utf8JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["recommender.api.fields.QuickJSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "recommender.api.fields.Pages",
     "DEFAULT_SCHEMA_CLASS": "recommender.api.errors.Schema",
     "EXCEPTION_HANDLER": "recommender.api.errors.handle",

@@ -8,8 +8,8 @@ from recommender.admin.operations import status_page
 to_change_password = RedirectView.as_view(pattern_name="change-password")
 
 urlpatterns = [
-    path("", include("recommender.web.urls")),
     path("api/", include("recommender.api.urls")),
+    path("", include("recommender.web.urls")),
     path("admin/status/", admin.site.admin_view(status_page), name="status"),
     path("admin/password_change/", admin.site.admin_view(to_change_password)),
     path("admin/", admin.site.urls),

@@ -1,16 +1,19 @@
-"""Checks on input that several calls share."""
+"""Checks on input that several calls share, and JSON in and out."""
 
+import json
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
 from typing import IO, Any
 
+import orjson
 from django.utils.text import capfirst
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ParseError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.parsers import JSONParser
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 
 from recommender.formats.datasets.cells import check_addressable
@@ -136,6 +139,16 @@ class Pages(PageNumberPagination):
             {"name": "page", "in": "query", "schema": page},
             {"name": "page_size", "in": "query", "schema": page | {"maximum": 1000, "default": 100}},
         ]
+
+
+class QuickJSONRenderer(JSONRenderer):
+    def render(self, data: Any, *context: Any, **named: Any) -> bytes:
+        """DRF still spells the dates."""
+        options = orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_NON_STR_KEYS
+        try:
+            return b"" if data is None else orjson.dumps(data, self.encoder_class().default, options)
+        except orjson.JSONEncodeError:  # An error that quotes a broken character, or a huge number.
+            return json.dumps(data, cls=self.encoder_class).encode()
 
 
 class Utf8JSONParser(JSONParser):

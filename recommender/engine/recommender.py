@@ -56,10 +56,14 @@ class Recommender:
         filters: Filters | None = None,
         offset: int = 0,
     ) -> list[Pick]:
-        scoring = self.scoring(profile, algorithm)
+        return self.picks(self.scoring(profile, algorithm), n, filters, offset, clips=algorithm in SERVED)
+
+    def picks(
+        self, scoring: Scoring, n: int, filters: Filters | None, offset: int = 0, *, clips: bool = True
+    ) -> list[Pick]:
         scores = scoring.scores()
         film_ids = self._top(scoring, scores, n, filters, offset)
-        return _picks(scoring, film_ids, scores[positions(self.catalogue.ids, film_ids)], algorithm)
+        return described(scoring, film_ids, scores[positions(self.catalogue.ids, film_ids)], clips)
 
     def top(
         self, profile: Profile, n: int = 10, algorithm: str = DEFAULT, filters: Filters | None = None
@@ -132,9 +136,9 @@ class Recommender:
         return self.best(scores, eligible, n, filters.gems if filters else 0, [scoring], offset)
 
 
-def _picks(scoring: Scoring, film_ids: np.ndarray, scores: np.ndarray, algorithm: str) -> list[Pick]:
+def described(scoring: Scoring, film_ids: np.ndarray, scores: np.ndarray, clips: bool = True) -> list[Pick]:
     stars = scoring.stars(film_ids)
-    stars = in_range(stars) if algorithm in SERVED else stars
+    stars = in_range(stars) if clips else stars
     has_only_events = 0 < len(scoring.profile.implied) == len(scoring.profile.film_ids)
     guesses = scoring.guesses(film_ids) | has_only_events
     columns = film_ids.tolist(), stars.tolist(), scoring.reasons(film_ids), guesses.tolist(), scores.tolist()

@@ -114,9 +114,6 @@ class Traits:
     def films_with(self, trait: int) -> np.ndarray:
         return self.by_trait.indices[self.by_trait.indptr[trait] : self.by_trait.indptr[trait + 1]]
 
-    def of_film(self, film: int) -> np.ndarray:
-        return self.by_film.indices[self.by_film.indptr[film] : self.by_film.indptr[film + 1]]
-
     def name_of(self, trait: int) -> tuple[str, str]:
         """A trait's kind and name, such as ("directors", "Bong Joon-ho")."""
         kind = self.kind_of[trait]

@@ -67,5 +67,6 @@ def placed(part: csr_array, rows: np.ndarray, columns: np.ndarray, size: int) ->
 
 def divide(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     """top / bottom, and 0 where bottom is 0."""
-    top, bottom = np.broadcast_arrays(top, bottom)
-    return np.divide(top, bottom, out=np.zeros(top.shape, np.result_type(top, np.float32)), where=bottom != 0)
+    top, bottom = np.asarray(top), np.asarray(bottom)
+    zeros = np.zeros(np.broadcast(top, bottom).shape, np.result_type(top, np.float32))
+    return np.divide(top, bottom, out=zeros, where=bottom != 0)

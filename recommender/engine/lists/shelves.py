@@ -12,6 +12,7 @@ from recommender.engine.lists.filters import DEEPEST
 from recommender.engine.lists.similar import likeness
 from recommender.engine.ratings import Profile, liked
 from recommender.engine.recommender import Recommender
+from recommender.engine.scoring import Scoring
 
 LENGTH = 5
 SHORTEST = 3
@@ -39,11 +40,11 @@ class Subjects(NamedTuple):
 
 
 def shelves_for(
-    recommender: Recommender, profile: Profile, day: date, beside: Sequence[int], shown: Subjects
+    recommender: Recommender, match: Scoring, day: date, beside: Sequence[int], shown: Subjects
 ) -> list[Shelf]:
     """The person's shelves for a day, without the films that are shown `beside` them."""
-    stock = _Stock(recommender, profile, day, beside)
-    catalogue = recommender.catalogue
+    stock = _Stock(recommender, match, day, beside)
+    catalogue, profile = recommender.catalogue, match.profile
     # The narrowest themes choose first.
     shelves = [
         Shelf("watchlist", stock.take(catalogue.among(profile.watchlist), shortest=1)),
@@ -59,11 +60,10 @@ def shelves_for(
 class _Stock:
     """The films that are left for one person's shelves."""
 
-    def __init__(self, recommender: Recommender, profile: Profile, day: date, beside: Sequence[int]) -> None:
+    def __init__(self, recommender: Recommender, match: Scoring, day: date, beside: Sequence[int]) -> None:
         self.recommender = recommender
         self.catalogue = recommender.catalogue
-        self.match = recommender.match(profile)
-        self.scores = self.match.scores()
+        self.match, self.scores, profile = match, match.scores(), match.profile
         self.is_left = recommender.eligible(profile) & ~self.catalogue.among(beside)
         times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
         is_from_today = times >= datetime.combine(day, time(), UTC).timestamp()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from recommender.engine.linalg.sparse import cells_of_rows
 from recommender.engine.scoring import Wishes
 from recommender.engine.traits import KINDS, Traits
 
@@ -22,7 +23,7 @@ def varied(traits: Traits, ranked: np.ndarray, n: int, wishes: Sequence[Wishes])
     letdowns = set(ranked[np.logical_or.reduce([own.is_letdown for own in wishes])].tolist())
     waiting, chosen = ranked.tolist(), list[int]()
     counts: Counter[int] = Counter()
-    limits = _Limits(traits, set.intersection(*(own.asked_for for own in wishes)))
+    limits = _limits(traits, ranked, set.intersection(*(own.asked_for for own in wishes)))
     while waiting and len(chosen) < n:
         pages = len(chosen) // PAGE + 1
         in_reach = waiting[: pages * PAGE + RESERVES - len(chosen)]
@@ -34,24 +35,24 @@ def varied(traits: Traits, ranked: np.ndarray, n: int, wishes: Sequence[Wishes])
         film = next(fitting, waiting[0])
         waiting.remove(film)
         chosen.append(film)
-        counts.update(limits[film].keys())
+        for trait in limits[film]:
+            counts[trait] += 1
     films = np.array(chosen, np.int64)
     for start in range(0, len(films), PAGE):
         _put_series_in_order(traits, films[start : start + PAGE])
     return films
 
 
-class _Limits(dict[int, dict[int, int]]):
-    """For a film, its limited traits and their limits, worked out when first wanted."""
-
-    def __init__(self, traits: Traits, exempt: set[int]) -> None:
-        self.traits, self.exempt = traits, exempt
-
-    def __missing__(self, film: int) -> dict[int, int]:
-        own = self.traits.of_film(film)
-        limits = zip(own.tolist(), _MOST[self.traits.kind_of[own]].tolist(), strict=True)
-        self[film] = {trait: most for trait, most in limits if most and trait not in self.exempt}
-        return self[film]
+def _limits(traits: Traits, films: np.ndarray, exempt: set[int]) -> dict[int, dict[int, int]]:
+    """For each film, its limited traits and their limits."""
+    owners, cells = cells_of_rows(traits.by_film, films)
+    own = traits.by_film.indices[cells]
+    mosts = _MOST[traits.kind_of[own]]
+    limits = defaultdict[int, dict[int, int]](dict)
+    for film, trait, most in np.array([films[owners], own, mosts]).T[mosts > 0].tolist():
+        if trait not in exempt:
+            limits[film][trait] = most
+    return limits
 
 
 def _put_series_in_order(traits: Traits, films: np.ndarray) -> None:

@@ -26,8 +26,9 @@ class ItemKnn(RatingsMethod):
     @classmethod
     def fit(cls, ratings: Ratings, options: Options) -> Self:
         biases = Biases.fit(ratings.for_averages, options)
-        films = Division.of(ratings.film_counts, options.solve_cap)
-        by_residuals = nearest_films(biases.residuals(ratings.matrix), films, options.star_neighbours)
+        sample = ratings.bounded
+        films = Division.of(sample.film_counts, options.solve_cap)
+        by_residuals = nearest_films(biases.residuals(sample.matrix), films, options.star_neighbours)
         return cls(fit_neighbours(ratings, options), by_residuals, biases, options.neighbour_damping)
 
     def scores(self, history: History) -> np.ndarray:

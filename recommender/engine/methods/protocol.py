@@ -37,7 +37,7 @@ class Options:
 
     # Its blend: an earlier one to keep until the data has moved, and the most people in a trial for another.
     blend: Blend | None = None
-    trial_people: int = 3000
+    trial_people: int = 5000
 
     # Its stars.
     factors: int = 20

@@ -11,14 +11,15 @@ from recommender.services.base.secrets import digest, new_secret
 _USER_FIELDS = ["id", "is_superuser", "username", "is_staff", "dataset_id", "algorithm"]
 _USER_FIELDS += ["age_limit", "is_exposed", "languages", "hidden_genres", "only_library"]
 # Every API call runs this, and the ORM takes several times longer to write it than the database to answer.
+# PostgreSQL plans subqueries sooner than joins.
 _LOOK_UP = f"""
-    SELECT {", ".join(f"u.{field}" for field in _USER_FIELDS)},
-        stamp.value, site.build_id, site.catalogue_stamp
-    FROM {ApiToken._meta.db_table} token
-    JOIN {User._meta.db_table} u ON u.id = token.user_id AND u.is_active AND u.dataset_id IS NULL
-    LEFT JOIN {Stamp._meta.db_table} stamp ON stamp.user_id = u.id
-    LEFT JOIN {SiteState._meta.db_table} site ON true
-    WHERE token.digest = %s
+    SELECT {", ".join(_USER_FIELDS)},
+        (SELECT value FROM {Stamp._meta.db_table} WHERE user_id = u.id),
+        (SELECT build_id FROM {SiteState._meta.db_table}),
+        (SELECT catalogue_stamp FROM {SiteState._meta.db_table})
+    FROM {User._meta.db_table} u
+    WHERE id = (SELECT user_id FROM {ApiToken._meta.db_table} WHERE digest = %s)
+        AND is_active AND dataset_id IS NULL
 """
 
 

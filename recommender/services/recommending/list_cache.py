@@ -1,10 +1,10 @@
 """Cached lists, as JSON. Every key expires, so that a full Redis evicts these and never Celery's."""
 
-import json
 import time
 from collections import Counter
 from typing import Any
 
+import orjson
 from django.conf import settings
 from django.core.cache import caches
 
@@ -28,11 +28,11 @@ def read(key: str, *, counted: bool = True) -> Any:
         _tally["hits" if text else "misses"] += 1
     if time.monotonic() - _tallied_at > TALLY_EVERY_SECONDS:
         redis_guard.attempt(_share_tally)
-    return json.loads(text) if text else None
+    return orjson.loads(text) if text else None
 
 
 def write(key: str, value: object) -> None:
-    redis_guard.attempt(lambda: caches["lists"].set(key, json.dumps(value), LIFETIME_SECONDS))
+    redis_guard.attempt(lambda: caches["lists"].set(key, orjson.dumps(value), LIFETIME_SECONDS))
 
 
 def hits_and_misses() -> tuple[int, int] | None:

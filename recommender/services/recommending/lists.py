@@ -14,9 +14,11 @@ from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import NO_FILTERS, USUAL_LENGTH, Filters
 from recommender.engine.lists.new_films import fresh_films
 from recommender.engine.lists.similar import similar_films
+from recommender.engine.methods import DEFAULT
 from recommender.engine.ratings import Profile, in_range
+from recommender.engine.scoring import Scoring
 from recommender.models import Dataset, Film, User
-from recommender.services.base import changes
+from recommender.services.base import changes, reading
 from recommender.services.histories import marks
 from recommender.services.recommending import cards, list_cache, live_model
 from recommender.services.recommending.cards import Recommendation
@@ -48,12 +50,18 @@ def top_list(
     length = max(n, USUAL_LENGTH - offset)
 
     def score(served: LiveModel) -> list[Recommendation]:
-        picks = served.recommender.recommend(profile_of(user), length, algorithm, filters, offset)
+        picks = served.recommender.picks(scoring_of(user, served, algorithm), length, filters, offset)
         return cards.recommendations_from(picks, user.dataset_id)
 
     asked = (algorithm, length, filters or None, offset)
     served, results = cached_for(user, "top", asked, score, counted=counted)
     return {"model_version": served.version, "results": results[:n]}
+
+
+def scoring_of(user: User, served: LiveModel, algorithm: str = DEFAULT) -> Scoring:
+    """A page's list and its shelves share one."""
+    question = ("scoring", user.pk, algorithm, served.build_key, served.catalogue_key)
+    return reading.once(question, lambda: served.recommender.scoring(profile_of(user), algorithm))
 
 
 def cached_for(

@@ -11,7 +11,6 @@ from recommender.engine.ratings import LIKED, Profile
 from recommender.models import User
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.live_model import LiveModel
-from recommender.services.recommending.profiles import profile_of
 
 ANY_SUBJECTS = Subjects()
 TITLES = {
@@ -36,9 +35,9 @@ def shelves_for(user: User, beside: Sequence[int], shown: Subjects = ANY_SUBJECT
     today = timezone.localdate()
 
     def fill(served: LiveModel) -> list[TitledShelf]:
-        profile = profile_of(user)
-        filled = shelves.shelves_for(served.recommender, profile, today, beside, shown)
-        return [_with_title(shelf, profile) for shelf in filled]
+        match = lists.scoring_of(user, served)
+        filled = shelves.shelves_for(served.recommender, match, today, beside, shown)
+        return [_with_title(shelf, match.profile) for shelf in filled]
 
     return lists.cached_for(user, "shelves", (sorted(beside), shown), fill)[1]
 

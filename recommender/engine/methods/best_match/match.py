@@ -33,6 +33,10 @@ class Match(Scoring):
         self._undecided = np.concatenate([profile.watchlist, profile.undecided])
 
     def scores(self) -> np.ndarray:
+        return self._scores
+
+    @cached_property
+    def _scores(self) -> np.ndarray:
         scores = self.knowledge.scores(self.person, self.blend.weights)
         if len(self._undecided):
             films = self.columns.catalogue.among(self._undecided)
@@ -50,20 +54,15 @@ class Match(Scoring):
 
     def wishes(self, film_ids: np.ndarray) -> Wishes:
         taste = self.person.taste
-        is_letdown = self.stars(film_ids) < min(damped_mean(self.profile.stars) - LETDOWN, GOOD_STARS)
-        return Wishes(
-            set(taste.considered[taste.focus > ASKED_FOR].tolist()), is_letdown & ~self.guesses(film_ids)
-        )
+        stars, is_guess = self._stars_and_guesses(film_ids)
+        is_letdown = (stars < min(damped_mean(self.profile.stars) - LETDOWN, GOOD_STARS)) & ~is_guess
+        return Wishes(set(taste.considered[taste.focus > ASKED_FOR].tolist()), is_letdown)
 
     def stars(self, film_ids: np.ndarray) -> np.ndarray:
-        stars = in_range(self.person.expected_stars[positions(self.knowledge.film_ids, film_ids)])
-        if (chosen := self._starred_by_traits(film_ids)).any():
-            films = positions(self.columns.catalogue.ids, film_ids[chosen])
-            stars[chosen] = by_traits.expected(self.person.taste, films)
-        return stars
+        return self._stars_and_guesses(film_ids)[0]
 
     def guesses(self, film_ids: np.ndarray) -> np.ndarray:
-        return super().guesses(film_ids) & ~self._starred_by_traits(film_ids)
+        return self._stars_and_guesses(film_ids)[1]
 
     def terms(self, film_ids: np.ndarray) -> Terms:
         return self.knowledge.signal(CoRatings).terms(self.person, film_ids)
@@ -75,13 +74,15 @@ class Match(Scoring):
         reasons = varied_reasons(self.knowledge, self.person, film_ids, terms, ties)
         return list(zip(self.strongest_likes(terms), reasons, strict=True))
 
-    def _starred_by_traits(self, film_ids: np.ndarray) -> np.ndarray:
-        films = positions(self.columns.catalogue.ids, film_ids)
-        chosen = films >= 0
-        chosen[chosen] = self.columns.traits.is_unrated[films[chosen]]
-        if chosen.any():
-            chosen[chosen] = by_traits.has_grounds(self.person.taste, films[chosen])
-        return chosen
+    def _stars_and_guesses(self, film_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A film that nobody has rated gets its stars from its traits, if they give any grounds."""
+        stars = in_range(self.person.expected_stars[positions(self.knowledge.film_ids, film_ids)])
+        films, is_guess = positions(self.columns.catalogue.ids, film_ids), super().guesses(film_ids)
+        if len(unrated := np.flatnonzero(is_guess & (films >= 0))):
+            expected, has_grounds = by_traits.expected(self.person.taste, films[unrated])
+            stars[unrated[has_grounds]] = expected[has_grounds]
+            is_guess[unrated] = ~has_grounds
+        return stars, is_guess
 
     @cached_property
     def _decided(self) -> Person:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from recommender.engine.catalogue import positions
 from recommender.engine.methods.best_match.stars.factors import Factors
@@ -37,6 +38,13 @@ class Person:
         self.preferences = own_preference(self.counted.stars).astype(np.float32)
         self.columns = positions(learned.film_ids, self.counted.film_ids)
         self.is_learned = self.columns >= 0
+        self._rows: dict[int, csr_array] = {}
+
+    def rows_of(self, matrix: csr_array) -> csr_array:
+        """Their learned films' rows, which scores and reasons both read."""
+        if id(matrix) not in self._rows:
+            self._rows[id(matrix)] = matrix[self.columns[self.is_learned]]
+        return self._rows[id(matrix)]
 
     @cached_property
     def taste(self) -> Taste:

@@ -91,7 +91,7 @@ def _trait_claims(
     if (is_label := kinds == LABELS).any():
         share = taste.totals(taste.weights)[places[is_label]] / (taste.weights.sum() or 1)
         lifts[is_label] = taste.sign * np.log1p(share * labels.pulls(person.traits, traits[is_label]))
-    is_own = np.isin(films, taste.films[is_tied[taste.rows]])[owners]  # As on the watchlist.
+    is_own = (films[:, None] == taste.films[is_tied[taste.rows]]).any(axis=1)[owners]  # As on the watchlist.
     others = taste.totals(is_tied[taste.rows])[places] - is_own
     kept = (
         (others >= _FEWEST[kinds]) & (lifts > LEAST_LIFT) & ((taste.usual[places] < COMMONPLACE) | is_label)

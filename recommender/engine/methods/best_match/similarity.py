@@ -20,12 +20,16 @@ from recommender.engine.ratings import Ratings, preference
 
 # The solve is cubic in films, so it holds no more than this many times the root of the number of ratings.
 SOLVED_PER_ROOT = 16
+# Past the first films, it also leaves out the least rated, up to this share of the ratings.
+ALWAYS_SOLVED, UNSOLVED_SHARE = 2000, 0.03
 
 
 def fit_similarity(ratings: Ratings, options: Options) -> csr_array:
     """B as films × films. Only the most rated films are in the solve."""
     x = _weighted_preferences(ratings.matrix, options)
-    head, tail = Division.of(ratings.film_counts, min(options.solve_cap, int(SOLVED_PER_ROOT * x.nnz**0.5)))
+    telling = np.count_nonzero(np.sort(ratings.film_counts).cumsum() > UNSOLVED_SHARE * x.nnz)
+    most = min(options.solve_cap, int(SOLVED_PER_ROOT * x.nnz**0.5), max(telling, ALWAYS_SOLVED))
+    head, tail = Division.of(ratings.film_counts, most)
     weights = placed(_solve(x[:, head], options), head, head, x.shape[1])
     return weights + _tail_weights(x, tail, options) if len(tail) else weights
 

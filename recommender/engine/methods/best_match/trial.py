@@ -30,7 +30,9 @@ from recommender.engine.traits import KINDS, LABELS, Traits
 MOVED = 0.1
 FEWEST_PEOPLE = 100
 # People × films, which bounds a trial's time.
-MOST_SCORES = 40_000_000
+MOST_SCORES = 60_000_000
+# More hidden likes than this teach the weights nothing new.
+MOST_ANSWERS = 12_000
 HIDDEN_SHARE = 0.2
 # The newest films, up to this share of the ratings, lose them all. So the blend meets unrated films.
 UNRATED_SHARE = 0.06
@@ -92,7 +94,9 @@ class Trial:
         self._is_hidden = is_hidden[stays]
         self._is_answer = self._is_hidden & (ratings.matrix.data >= LIKED)
         most = min(options.trial_people, MOST_SCORES // len(ratings.catalogue))
-        self.people = self._random.permutation(np.unique(ratings.rows[self._is_answer]))[:most]
+        answers = np.bincount(ratings.rows[self._is_answer])
+        people = self._random.permutation(np.flatnonzero(answers))[:most]
+        self.people = people[answers[people].cumsum() <= MOST_ANSWERS]
 
         is_new = self._newest_films()
         rest = ratings.only(~self._is_hidden & ~is_new[ratings.matrix.indices])

@@ -6,13 +6,9 @@ from typing import Self
 import numpy as np
 
 from recommender.engine.linalg.eigenvectors import strongest_span
-from recommender.engine.linalg.sparse import (
-    column_sums,
-    unit_rows,
-    with_values,
-)
+from recommender.engine.linalg.sparse import column_sums, per_cell, row_lengths, unit_rows, with_values
 from recommender.engine.linalg.threads import product
-from recommender.engine.methods.best_match.links import followers, rarity
+from recommender.engine.methods.best_match.links import MOST_EACH, followers, rarity
 from recommender.engine.methods.best_match.person import MEMORIES, Person
 from recommender.engine.methods.best_match.signal import Signal
 from recommender.engine.methods.protocol import Options
@@ -44,7 +40,7 @@ class Circles(Signal):
     def learn(cls, ratings: Ratings, options: Options) -> Self:
         if not ratings.matrix.nnz:
             return cls(np.zeros((len(ratings.catalogue), 1), np.float32))
-        after, stars = followers(ratings), ratings.bounded.matrix
+        after, stars = followers(ratings), _thinned(ratings.bounded).matrix
         by_person = unit_rows(stars).data
         x = with_values(stars, preference(stars.data).clip(0) * by_person * rarity(ratings)[stars.indices])
         in_turn, by_film, with_itself = after + after.T, x.T.tocsr(), column_sums(x, x.data**2)[:, None]
@@ -72,6 +68,12 @@ class Circles(Signal):
         evidence = np.abs(person.preferences[person.is_learned]).sum()
         tastes *= evidence / (evidence + DAMPING)
         return person.learned.per_film(SCALE * weights @ tastes @ self.vectors.T)
+
+
+def _thinned(ratings: Ratings) -> Ratings:
+    """A long history says little of any one pair, so a draw from it will do."""
+    chances = per_cell(ratings.matrix, MOST_EACH / row_lengths(ratings.matrix).clip(1))
+    return ratings.only(np.random.default_rng(0).random(len(chances), np.float32) < chances)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:

@@ -7,10 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from recommender.engine.catalogue import positions
-from recommender.engine.linalg.sparse import (
-    cells,
-    divide,
-)
+from recommender.engine.linalg.sparse import divide
 from recommender.engine.methods.best_match.person import Person
 from recommender.engine.methods.best_match.signal import Signal
 from recommender.engine.methods.best_match.similarity import fit_similarity
@@ -50,7 +47,7 @@ class CoRatings(Signal):
         return person.learned.per_film(np.multiply.outer(weight, np.arcsinh(raw)))
 
     def raw(self, person: Person) -> np.ndarray:
-        return self._inputs(person) @ self.similarity[person.columns[person.is_learned]]
+        return self._inputs(person) @ person.rows_of(self.similarity)
 
     def closeness(self, person: Person, terms: Terms) -> np.ndarray:
         """The terms' weights, each as a share of the strongest that leads from the person's film."""
@@ -58,7 +55,7 @@ class CoRatings(Signal):
 
     def terms(self, person: Person, film_ids: np.ndarray) -> Terms:
         films = positions(person.learned.film_ids, film_ids)
-        weights = cells(self.similarity, person.columns[person.is_learned], films[films >= 0])
+        weights = person.rows_of(self.similarity)[:, films[films >= 0]].toarray()
         return Terms.plain(self._inputs(person), weights).widened(person.is_learned, films >= 0)
 
     def _inputs(self, person: Person) -> np.ndarray:

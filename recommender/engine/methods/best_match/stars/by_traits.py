@@ -14,19 +14,15 @@ OPINION_WEIGHT, ACCLAIM_WEIGHT = 0.5, 0.9
 _FEWEST = np.array([FEWEST_RATED.get(kind, np.inf) for kind in KINDS])
 
 
-def expected(taste: Taste, films: np.ndarray) -> np.ndarray:
+def expected(taste: Taste, films: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stars, and whether there are grounds for each."""
     traits = taste.traits
     owners, places, shares = taste.shared_with(films)
     opinions = np.bincount(owners, taste.opinions[places] * shares, len(films))
     # The person's mean already holds the quality of the films that they chose, so only the gap counts.
-    has_average, acclaim = traits.catalogue.averages > 0, traits.fame.acclaim
-    own = taste.films[taste.is_rated & has_average[taste.films]]
-    gaps = np.where(has_average[films], acclaim[films] - acclaim[own].sum() / (len(own) + 5), 0)
-    return in_range(taste.mean + OPINION_WEIGHT * opinions + ACCLAIM_WEIGHT * gaps)
-
-
-def has_grounds(taste: Taste, films: np.ndarray) -> np.ndarray:
-    owners, places, _ = taste.shared_with(films)
-    grounds = taste.traits.catalogue.averages[films] > 0
-    grounds[owners[taste.rated_counts[places] >= _FEWEST[taste.kinds[places]]]] = True
-    return grounds
+    averages, acclaim = traits.catalogue.averages, traits.fame.acclaim
+    own = taste.films[taste.is_rated & (averages[taste.films] > 0)]
+    has_grounds = averages[films] > 0
+    gaps = np.where(has_grounds, acclaim[films] - acclaim[own].sum() / (len(own) + 5), 0)
+    has_grounds[owners[taste.rated_counts[places] >= _FEWEST[taste.kinds[places]]]] = True
+    return in_range(taste.mean + OPINION_WEIGHT * opinions + ACCLAIM_WEIGHT * gaps), has_grounds

@@ -19,7 +19,7 @@ from recommender.engine.methods.best_match.stars import posteriors
 from recommender.engine.methods.best_match.stars.posteriors import Evidence
 from recommender.engine.methods.best_match.stars.viewing_habits import features, film_traits, find_habits
 from recommender.engine.methods.protocol import Options
-from recommender.engine.ratings import History, Ratings
+from recommender.engine.ratings import MOST_IN_A_SAMPLE, History, Ratings
 
 # The prior's covariance and the noise start here, and lean on it by this many imagined observations.
 FIRST_BIAS_VARIANCE = 0.2
@@ -28,6 +28,7 @@ FIRST_NOISE = 0.8
 IMAGINED = 5
 # Where every rating is a like, the noise would fall until the solves broke down.
 LEAST_NOISE = 0.05
+WHOLE_SWEEPS = 4
 
 
 class Prior(NamedTuple):
@@ -70,21 +71,24 @@ class Factors:
         start[:, 0] = by_film.sum(axis=1) / (ratings.film_counts + 10)
         films = posteriors.around(start, np.zeros((size, size)))
         noise = FIRST_NOISE
-        noises = np.full(len(counts), noise, np.float32)
+        noises, damping = np.full(len(counts), noise, np.float32), options.noise_damping
+        for rows, sweeps in _stages(by_user.nnz, options.sweeps):
+            by_some, theirs = by_user[rows] if rows.step > 1 else by_user, user_features[rows]
+            by_film = by_some.T.tocsr()
+            is_met = row_lengths(by_film) > 0
+            by_film, met_features = by_film[is_met], film_features[is_met]
+            for _ in range(sweeps):
+                users, errors = _sweep(by_some, films, theirs, user_prior, noises[rows])
+                user_prior = _fit_prior(users, theirs, options)
+                noise = float(errors.sum() + IMAGINED * FIRST_NOISE) / (by_some.nnz + IMAGINED)
+                noise = max(noise, LEAST_NOISE)
+                noises[rows] = (errors + damping * noise) / (counts[rows] + damping)
+                users /= noises[rows, None]  # A steady rater's word counts for more.
+                met, _ = _sweep(by_film, users, met_features, film_prior, np.ones(len(met_features), "f4"))
+                films[is_met] = met
+                film_prior = _fit_prior(met, met_features, options)
 
         is_rated = ratings.film_counts > 0
-        by_film, rated_features = by_film[is_rated], film_features[is_rated]
-        damping = options.noise_damping
-        for _ in range(options.sweeps if by_user.nnz else 0):
-            users, errors = _sweep(by_user, films, user_features, user_prior, noises)
-            user_prior = _fit_prior(users, user_features, options)
-            noise = float(errors.sum() + IMAGINED * FIRST_NOISE) / (by_user.nnz + IMAGINED)
-            noise = max(noise, LEAST_NOISE)
-            noises = ((errors + damping * noise) / (counts + damping)).astype(np.float32)
-            users /= noises[:, None]  # A steady rater's word counts for more.
-            rated, _ = _sweep(by_film, users, rated_features, film_prior, np.ones(len(rated_features), "f4"))
-            films[is_rated] = rated
-            film_prior = _fit_prior(rated, rated_features, options)
         unrated = np.vstack([film_features[~is_rated], _of_no_film(film_habits, film_features)])
         films = np.vstack([films, films[:1] if len(films) else np.empty((1, films.shape[1]), np.float32)])
         films[np.append(~is_rated, True)] = posteriors.around(
@@ -113,6 +117,14 @@ class Factors:
         prior_pull = self.user_precision @ (habit @ self.user_slope)
         pull = prior_pull + evidence.pull / self.noise
         return dposv(self.user_precision + evidence.spread / self.noise, pull)[1]
+
+
+def _stages(ratings: int, sweeps: int) -> list[tuple[slice, int]]:
+    """Which users to sweep, and how often. A sample takes a large set most of the way."""
+    everyone, step = slice(None, None, 1), ratings // MOST_IN_A_SAMPLE
+    if step < 2 or sweeps <= WHOLE_SWEEPS:
+        return [(everyone, sweeps)] if ratings and sweeps else []
+    return [(slice(None, None, step), sweeps - WHOLE_SWEEPS), (everyone, WHOLE_SWEEPS)]
 
 
 def _sweep(
