@@ -26,7 +26,7 @@ SETTING_PREFIXES = (
 NO_OUTSIDE = {
     f"RECSITE_{service}_URL": "http://127.0.0.1:1"
     for service in ("MOVIELENS", "WIKIDATA_SPARQL", "WIKIDATA_API", "WIKIPEDIA_API", "LETTERBOXD")
-}
+} | {"HF_ENDPOINT": "http://127.0.0.1:1"}
 
 
 def clean_environment() -> dict[str, str]:

@@ -8,6 +8,7 @@ from recommender.services import connections, datasets, imports
 from recommender.services.base import background
 from recommender.services.base.background import app
 from recommender.services.base.turns import batches
+from recommender.services.catalogue import vectors
 from recommender.services.operations.sweep import due_tasks
 from recommender.services.recommending import builds, lists, live_model
 from recommender.services.wikidata import updates
@@ -54,6 +55,11 @@ def import_uploads() -> None:
 @app.task(name="update_catalogue")
 def update_catalogue() -> None:
     updates.run_slice()
+
+
+@app.task(name="embed_films")
+def embed_films() -> None:
+    vectors.run_slice()
 
 
 @app.task(name="call_services")

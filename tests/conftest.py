@@ -11,7 +11,7 @@ from environ import Env
 
 from recommender.services.base import redis_guard, throttles
 from recommender.services.catalogue import identity
-from recommender.services.recommending import list_cache, live_model
+from recommender.services.recommending import list_cache, live_model, texts
 from recsite.logs import ToStatusPage
 from tests.support.servers import Postgres, Redis, require
 from tests.support.site import CHECKOUT, Site
@@ -144,6 +144,7 @@ def fresh_state(tmp_path_factory, monkeypatch):
     for cache in caches.all():
         cache.clear()
     live_model.forget()
+    texts.forget()
     identity.forget_index()
     list_cache._tally.clear()
     throttles._tallies.cache_clear()

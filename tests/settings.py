@@ -15,6 +15,7 @@ os.environ["RECSITE_DATA_DIR"] = _folder = tempfile.mkdtemp(prefix="recsite-test
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 # The first process of a run chooses the folder, and its xdist workers inherit that choice.
 TEST_TEMPLATES = Path(os.environ.setdefault("RECSITE_TEST_TEMPLATES", f"{_folder}/templates"))
+os.environ.setdefault("RECSITE_TEST_HF_ENDPOINT", os.environ.get("HF_ENDPOINT", "https://huggingface.co"))
 os.environ.update(NO_OUTSIDE)
 # The tests keep every core busy, so a build's threads would only spin as they wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"

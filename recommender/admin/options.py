@@ -54,6 +54,7 @@ class SiteOptionsAdmin(EditsOnlyAdmin):
             "Wikidata and Wikipedia",
             {"fields": ["follows_wikidata", "contact", "fewest_sitelinks", "shows_wikipedia_posters"]},
         ),
+        ("Ask", {"fields": ["uses_sentence_model"]}),
         ("Media server", {"fields": ["media_server", "media_server_url", "media_server_public_url"]}),
         ("Requests", {"fields": ["seerr_url", "new_seerr_key"]}),
         ("Letterboxd", {"fields": ["allows_letterboxd"]}),

@@ -154,12 +154,3 @@ class FilmDetail(APIView):
     def get(self, request: Request, movie_id: int) -> Response:
         """One film, with its details."""
         return Response(WholeFilmSerializer(film_for(request, movie_id)).data)
-
-
-class SimilarFilms(APIView):
-    @extend_schema(parameters=[LengthQuery], responses=FilmsSerializer)
-    def get(self, request: Request, movie_id: int) -> Response:
-        """Films like this one. The list is the same for everyone who has no age limit."""
-        n = checked_query(LengthQuery, request)["n"]
-        similar = lists.similar_to(film_for(request, movie_id), n, viewer=member(request))
-        return Response({"results": cards.cards_in_order(similar)})

@@ -8,10 +8,12 @@ from rest_framework.views import APIView
 from recommender.api.fields import TextField, checked_query
 from recommender.api.films import DetailsQuery, FilmSerializer, FilmsSerializer, LengthQuery
 from recommender.engine.lists.filters import DEEPEST
+from recommender.formats.asking.requests import KINDS, LONGEST_REQUEST
 from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR
-from recommender.http.requests import member
+from recommender.http.requests import film_for, member
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
+from recommender.services.asking import answers
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.filter_names import filters_from
 
@@ -79,6 +81,57 @@ class MyRecommendations(APIView):
     def get(self, request: Request) -> Response:
         """The caller's top films, best first. It never holds one that they have rated, seen or dismissed."""
         return Response(top_list_for(member(request), request))
+
+
+class AskQuery(TopQuery):
+    q = TextField(max_length=LONGEST_REQUEST, help_text="A title, a person or a wish, in English.")
+
+
+class UnderstoodSerializer(serializers.Serializer[None]):
+    kind = serializers.CharField(help_text=f"One of {', '.join(KINDS)}. No film has an `unknown` word.")
+    label = serializers.CharField()  # type: ignore[assignment]
+    is_unwanted = serializers.BooleanField(help_text="It was ruled out, as by “no horror”.")
+    without = serializers.CharField(allow_blank=True, help_text="The request less this.")
+
+
+class AnswerSerializer(TopListSerializer):
+    understood = UnderstoodSerializer(many=True)
+
+
+class MyAnswer(APIView):
+    @extend_schema(parameters=[AskQuery], responses=AnswerSerializer)
+    def get(self, request: Request) -> Response:
+        """Films for a request in words, ordered by the caller's taste. None, if none is any good."""
+        query = checked_query(AskQuery, request)
+        text, n, algorithm = query.pop("q"), query.pop("n"), query.pop("algorithm", None)
+        filters = filters_from(**query)
+        return Response(answers.answer(member(request), text, n, algorithm=algorithm, filters=filters))
+
+
+class SimilarQuery(FilterQuery):
+    unseen = serializers.BooleanField(
+        default=False, help_text="Keep to what the caller could be recommended."
+    )
+
+
+class SimilarFilmSerializer(FilmSerializer):
+    reason = ReasonSerializer(allow_null=True)
+
+
+class SimilarFilmsSerializer(serializers.Serializer[None]):
+    results = SimilarFilmSerializer(many=True)
+
+
+class SimilarFilms(APIView):
+    @extend_schema(parameters=[SimilarQuery], responses=SimilarFilmsSerializer)
+    def get(self, request: Request, movie_id: int) -> Response:
+        """Films like this one, and why. Without `unseen`, it is the same for all who have no age limit."""
+        query = checked_query(SimilarQuery, request)
+        film, n, unseen = film_for(request, movie_id), query.pop("n"), query.pop("unseen")
+        reasons = answers.similar_to(film, member(request), n, filters_from(**query), unseen=unseen)
+        return Response(
+            {"results": [{**card, "reason": reasons[card["id"]]} for card in cards.cards_in_order(reasons)]}
+        )
 
 
 class MemberRecommendations(APIView):

@@ -12,11 +12,13 @@ from recommender.api.films import DetailsQuery, FilmSerializer
 from recommender.api.groups import JointListSerializer, joint_response
 from recommender.api.recommendations import in_library_field
 from recommender.engine.lists.shelves import KINDS
+from recommender.formats.asking.requests import LONGEST_REQUEST
 from recommender.http.requests import film_for, member
 from recommender.models import Rest
+from recommender.services.asking import tonight
 from recommender.services.groups import MOST_MEMBERS
 from recommender.services.histories import marks
-from recommender.services.recommending import cards, lists, shelves, tonight
+from recommender.services.recommending import cards, lists, shelves
 
 
 class ShelfSerializer(serializers.Serializer[None]):
@@ -38,6 +40,9 @@ class EveningQuery(DetailsQuery):
         help_text="The username of someone in one of the caller's groups. Repeat it for several.",
     )
     mood = serializers.ChoiceField(list(tonight.MOODS), required=False)
+    q = TextField(
+        max_length=LONGEST_REQUEST, required=False, allow_blank=True, help_text="A wish, as for `me/ask/`."
+    )
     in_library = in_library_field()
 
 
@@ -69,7 +74,8 @@ class MyTonight(APIView):
         """Three films for whoever is watching."""
         query = checked_query(EveningQuery, request)
         audience = tonight.audience_of(member(request), query.pop("companion", []))
-        choice = tonight.choose(audience, tonight.filters_for(audience, **query))
+        mood, wish = query.pop("mood", ""), query.pop("q", "")
+        choice = tonight.choose(audience, tonight.filters_for(audience, **query), mood, wish)
         return joint_response(audience, choice.film_ids, choice.note)
 
 

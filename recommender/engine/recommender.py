@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from datetime import date
+from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -47,6 +48,17 @@ class Recommender:
     @property
     def traits(self) -> Traits:
         return self.columns.traits
+
+    @cached_property
+    def for_anyone(self) -> np.ndarray:
+        """The scores of someone of whom nothing is known."""
+        return self.scores(Profile.of({}))
+
+    @cached_property
+    def last_year(self) -> int:
+        """The last year of which many films are known. A few stray dates do not move it."""
+        years = self.catalogue.years[self.catalogue.listed & (self.catalogue.years > 0)]
+        return int(np.quantile(years, 0.999, method="higher")) if len(years) else 0
 
     def recommend(
         self,
@@ -115,7 +127,7 @@ class Recommender:
         varied_for: Iterable[Scoring] = (),
         offset: int = 0,
     ) -> np.ndarray:
-        """In order of score, but for the wishes of those whom it is `varied_for`.
+        """In order of score, but for the rules of those whom it is `varied_for`.
 
         Every `n` and `offset` gives a slice of one and the same list.
         """
@@ -123,8 +135,8 @@ class Recommender:
         renown = self.traits.fame.renown if gems else None
         preferred = eligible if renown is None else lesser_known(scores, eligible, renown, gems)
         chosen = top_n(scores, preferred, length + variety.RESERVES, self.rating_counts)
-        wishes = [own for scoring in varied_for if (own := scoring.wishes(self.catalogue.ids[chosen]))]
-        chosen = variety.varied(self.traits, chosen, length, wishes) if wishes else chosen[:length]
+        rules = [own for scoring in varied_for if (own := scoring.rules(self.catalogue.ids[chosen]))]
+        chosen = variety.varied(self.traits, chosen, length, rules) if rules else chosen[:length]
         if renown is not None and len(chosen) < length:  # The least known of the rest fill it.
             chosen = np.append(chosen, top_n(-renown, eligible & ~preferred, length - len(chosen), scores))
         return self.catalogue.ids[chosen[offset : offset + n]]

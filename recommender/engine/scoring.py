@@ -17,8 +17,8 @@ MOST_REASONS = 3
 class Reason(NamedTuple):
     """The one thing to say of a pick. `names` are what it shares with `film_ids`, which are the person's own.
 
-    `kind` is "ratings", a kind of trait such as "directors", "genre_and_country" or "acclaim".
-    `tie` is what those films are to them: "liked", "seen", "watchlist" or, from events, "interest".
+    `kind` is "ratings", a kind of trait such as "directors", "genre_and_country", "acclaim" or one of Ask's.
+    `tie` is what those films are to them: "liked", "seen", "watchlist", "named" or, from events, "interest".
     """
 
     kind: str
@@ -51,7 +51,7 @@ class Terms(NamedTuple):
         return wide
 
 
-class Wishes(NamedTuple):
+class Rules(NamedTuple):
     """The traits that may fill someone's list, and which of some films would let them down."""
 
     asked_for: set[int]
@@ -116,7 +116,7 @@ class Scoring(ABC):
         """For a blend: how much more each part gives this film than it gives the person's best on average."""
         return {}
 
-    def wishes(self, film_ids: np.ndarray) -> Wishes | None:
+    def rules(self, film_ids: np.ndarray) -> Rules | None:
         """With None, the list goes by score alone."""
         return None
 

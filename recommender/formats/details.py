@@ -42,6 +42,7 @@ class Details:
     countries: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     series: str = ""
+    tags: tuple[str, ...] = ()  # What it is about, and how it feels. The most telling come first.
     runtime: int | None = None  # In minutes.
     age: int | None = None  # The youngest that it suits.
     summary: str = ""
@@ -191,7 +192,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "tmdb_id": _whole_number("tmdb_id"),
     "wikidata_id": _matching(r"Q[0-9]{1,11}", "Q83495"),
     **dict.fromkeys(["other_titles", "genres", "directors", "writers", "cast"], _names),
-    **dict.fromkeys(["countries", "languages", "translations"], _names),
+    **dict.fromkeys(["countries", "languages", "translations", "tags"], _names),
     "series": _text,
     "runtime": _whole_number("runtime"),
     "age": _whole_number("age"),

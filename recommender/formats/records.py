@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class FilmRecord:
 
 
 # The one list of what is known about a film. Storing, joining, imports and the admin's form all follow it.
-FACTS = tuple(field.name for field in fields(FilmRecord) if field.name != "outside_id")
+FACTS = tuple(own.name for own in fields(FilmRecord) if own.name != "outside_id")
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,7 @@ class DatasetContents:
     name: str
     films: Sequence[FilmRecord]
     read_ratings: Callable[[], Iterator[RatingBlock]]
+    read_tags: Callable[[], dict[str, list[str]]] = field(default=dict, kw_only=True)  # By outside id.
 
 
 def label_from(text: str) -> str:

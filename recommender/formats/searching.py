@@ -38,11 +38,11 @@ class Postings:
         self._starts = np.append(starts, len(keys)).astype(np.int32)
         self._rows = np.array(rows, np.int32)[order]
 
+    def has(self, keys: np.ndarray) -> np.ndarray:
+        return self._keys.searchsorted(keys, "right") > self._keys.searchsorted(keys)
+
     def with_any(self, keys: np.ndarray) -> np.ndarray:
-        if not len(self._keys):
-            return self._rows
-        places = self._keys.searchsorted(keys)
-        return self._at(places[self._keys.take(places, mode="clip") == keys])
+        return self._at(self._keys.searchsorted(keys[self.has(keys)]))
 
     def _at(self, places: np.ndarray) -> np.ndarray:
         runs = [self._rows[self._starts[place] : self._starts[place + 1]] for place in places.tolist()]
@@ -130,6 +130,7 @@ SLIPPED_NAME_BY_KIND = np.array([0.7, 0.55, 0.55, 0.5])
 WORDS_BY_KIND = np.array([0.1, 0.1, 0, 0])
 WORDS_BY_FIT = np.array([0, 0.15, 0.1, 0.35, 0.45])
 FOR_ALL_OF_ITS_WORDS = 0.15
+TITLE_AND_PERSON = 0.4
 FOR_THE_SAME_ARTICLES = 0.3
 
 SHORTEST_SLIPPED_NAME = 3
@@ -170,10 +171,12 @@ class _Query:
         long_enough = [whole for whole in spelling.wholes if len(whole) >= SHORTEST_SLIPPED_NAME]
         self.slipped_wholes = as_hashes(slip for whole in long_enough for slip in slips_of(whole))
         self.readings = {spelling.written, spelling.telling} - {()}
+        # Among several words, the others vouch for a short one.
+        shortest = SHORTEST_SLIPPED_NAME if len(spelling.telling) > 2 else SHORTEST_SLIPPED_WORD
         self.slipped_words = {
             word: as_words(slips_of(word))
             for word in {*spelling.written, *spelling.telling}
-            if len(word) >= SHORTEST_SLIPPED_WORD and word.isalpha()
+            if len(word) >= shortest and word.isalpha()
         }
 
 
@@ -219,7 +222,13 @@ class _Segment:
         rows = self._wholes.with_any(query.slipped_wholes)
         note(guessed, rows, SLIPPED_NAME_BY_KIND[self._kinds[rows]])
         for words in query.readings:
-            rows, worst = self._with_all(words, query)
+            word_fits = [self._fits_of(word, query) for word in set(words)]
+            worst = np.minimum.reduce(word_fits)
+            rows = np.flatnonzero(worst)
+            worst = worst[rows]
+            if len(word_fits) > 1 and Kind.PERSON in kinds:
+                films = self._across_names(word_fits)
+                typed[films] = np.maximum(typed[films], TITLE_AND_PERSON)
             share = len(words) / np.maximum(self._lengths[rows], len(words))
             fits = WORDS_BY_FIT[worst] + WORDS_BY_KIND[self._kinds[rows]] + FOR_ALL_OF_ITS_WORDS * share
             is_slip = worst == WordFit.SLIP
@@ -228,21 +237,35 @@ class _Segment:
         found = np.flatnonzero(is_current & ((typed > 0) | (guessed > 0)))
         return Matches(self.ids[found], typed[found], guessed[found], self._renown[found])
 
-    def _with_all(self, words: Words, query: _Query) -> tuple[np.ndarray, np.ndarray]:
-        """The names that have all these words, and the `WordFit` of the word that fits each worst."""
-        worst = np.full(len(self._owners), WordFit.WHOLE, np.int8)
-        for word in set(words):
-            fits = np.zeros_like(worst)
-            if word in query.slipped_words:
-                fits[self._words.with_any(query.slipped_words[word])] = WordFit.SLIP
-                fits[self._words.containing(word)] = WordFit.INSIDE
-            fits[self._words.starting_with(word)] = WordFit.START
-            fits[self._words.with_any(as_words([word]))] = WordFit.WHOLE
-            worst = np.minimum(worst, fits)
-            if not worst.any():
-                break
-        rows = np.flatnonzero(worst > 0)
-        return rows, worst[rows]
+    def titled(self, hashes: np.ndarray, is_current: np.ndarray) -> Iterator[tuple[int, int]]:
+        """The place of each of these that is a whole title or a part of one, with its film's id."""
+        for place in np.flatnonzero(self._wholes.has(hashes)).tolist():
+            rows = self._wholes.with_any(hashes[place : place + 1])
+            rows = rows[(self._kinds[rows] <= Kind.PART) & is_current[self._owners[rows]]]
+            whole = rows[self._kinds[rows] == Kind.TITLE]
+            yield from ((place, pk) for pk in self.ids[self._owners[whole if len(whole) else rows]].tolist())
+
+    def _across_names(self, word_fits: list[np.ndarray]) -> np.ndarray:
+        """The films that have some of the words whole in a title, and the rest in their people's names."""
+        has_all, has_title_word = np.ones(len(self.ids), bool), np.zeros(len(self.ids), bool)
+        has_person = has_title_word.copy()
+        for fits in word_fits:
+            rows = np.flatnonzero(fits == WordFit.WHOLE)
+            has_all &= np.bincount(self._owners[rows], minlength=len(self.ids)) > 0
+            has_title_word[self._owners[rows[self._kinds[rows] == Kind.TITLE]]] = True
+            has_person[self._owners[rows[self._kinds[rows] == Kind.PERSON]]] = True
+        return np.flatnonzero(has_all & has_title_word & has_person)
+
+    def _fits_of(self, word: str, query: _Query) -> np.ndarray:
+        """Each name's `WordFit`."""
+        fits = np.zeros(len(self._owners), np.int8)
+        if word in query.slipped_words:
+            fits[self._words.with_any(query.slipped_words[word])] = WordFit.SLIP
+        if word in query.slipped_words and len(word) >= SHORTEST_SLIPPED_WORD:
+            fits[self._words.containing(word)] = WordFit.INSIDE
+        fits[self._words.starting_with(word)] = WordFit.START
+        fits[self._words.with_any(as_words([word]))] = WordFit.WHOLE
+        return fits
 
 
 @dataclass(frozen=True)
@@ -266,6 +289,12 @@ class SearchIndex:
     def matches(self, text: str, kinds: Sequence[Kind] = tuple(Kind)) -> Matches:
         query = _Query(text)
         return Matches.joined(segment.matches(query, kinds, current) for segment, current in self.segments)
+
+    def titled(self, keys: Sequence[str]) -> Iterator[tuple[str, int]]:
+        """Those of these that are titles, in lower case and without spaces, each with a film's id."""
+        hashes = as_hashes(keys)
+        for segment, current in self.segments:
+            yield from ((keys[place], film_id) for place, film_id in segment.titled(hashes, current))
 
 
 _spelling_of_person = lru_cache(maxsize=4096)(spelling_of_person)

@@ -108,6 +108,7 @@ class Film(models.Model):
     countries = NameListField(help_text="One a line.")
     languages = NameListField(help_text="One a line.")
     series = models.CharField(max_length=300, blank=True, db_index=True)
+    tags = NameListField(help_text="One a line, with the most telling first.")
     runtime = models.PositiveIntegerField(
         null=True,
         blank=True,
@@ -153,6 +154,13 @@ class Film(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("film", args=[self.pk])
+
+
+class FilmVector(models.Model):
+    """What the sentence model made of a film's text. It is no key to the film, so it never keeps one here."""
+
+    film_id = models.BigIntegerField(unique=True)
+    numbers = models.BinaryField()
 
 
 class FormerId(models.Model):

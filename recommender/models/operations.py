@@ -5,13 +5,14 @@ from recommender.models.fields import new_stamp
 
 
 class Notice(models.Model):
-    """The latest of its kind: a process's heartbeat, an error, or how the sign-in provider answered."""
+    """The latest of its kind: a process's heartbeat, an error, or how an outside service answered."""
 
     class Kind(models.TextChoices):
         WORKER = "worker"
         SCHEDULER = "scheduler"
         ERROR = "error"
         PROVIDER = "provider"
+        MODEL = "model"
 
     class Cause(models.TextChoices):
         MEMORY = "memory"

@@ -54,6 +54,11 @@ class SiteOptions(models.Model):
         default=False,
         help_text="Most posters are not free, and Wikipedia's claim of fair use gives you no rights to them.",
     )
+    uses_sentence_model = models.BooleanField(
+        "use a sentence model for Ask and similar films",
+        default=False,
+        help_text="Each host fetches it once from Hugging Face (24 MB). It then runs on that host.",
+    )
     media_server = models.CharField(max_length=20, choices=media_server_choices, default="jellyfin")
     media_server_url = models.CharField(
         "its address",

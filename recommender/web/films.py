@@ -1,8 +1,7 @@
-"""Browsing, a film's own page and poster, and the pages of people and series."""
+"""A film's own pages and poster, and the pages of people and series."""
 
-from django import forms
 from django.contrib.auth.decorators import login_required
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import patch_cache_control
 from django.views.decorators.http import require_safe
@@ -11,46 +10,29 @@ from recommender.formats.details import DETAILS
 from recommender.formats.posters import CONTENT_TYPE
 from recommender.http.requests import film_for, member, next_page, viewer
 from recommender.models import Film, SiteOptions, Source
-from recommender.models.films import LAST_YEAR
 from recommender.services import posters
+from recommender.services.asking import answers
 from recommender.services.browsing import search, spreads
-from recommender.services.browsing.search import narrowed
 from recommender.services.catalogue.claims import sources_of
 from recommender.services.connections.availability import copies_of
-from recommender.services.errors import Refusal
 from recommender.services.recommending import explanations, lists
+from recommender.services.recommending.cards import ReasonCard
 from recommender.web import charts, methods, tiles
-from recommender.web.filters import DetailsForm
+from recommender.web.filters import FilterForm
 from recommender.web.methods import ABOUT
 from recommender.web.tiles import page_of
 
-SHOWN = 6
 KEPT_SECONDS = 30 * 86400
 # One clear pixel, through which the typographic card shows. posters.js knows it by its width.
 BLANK = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
-class SearchForm(DetailsForm):
-    q = forms.CharField(label="The search", required=False, max_length=search.LONGEST_SEARCH)
-    genre = forms.CharField(required=False, max_length=100)
-    decade = forms.IntegerField(required=False, min_value=0, max_value=LAST_YEAR)
+class SimilarForm(FilterForm):
+    usual_length = 20
 
-
-@require_safe
-def browse(request: HttpRequest) -> HttpResponse:
-    form = SearchForm(request.GET)
-    if not form.is_valid():
-        return render(request, "browse.html", {"form": form}, status=400)
-    query = form.cleaned_data
-    details = {name: query[name] for name in DetailsForm.base_fields}
-    try:
-        films = narrowed(Film.objects.visible_to(viewer(request)), **details)
-    except Refusal as refusal:
-        form.add_error(refusal.field, str(refusal))
-        return render(request, "browse.html", {**query, "form": form}, status=400)
-    page = page_of(request, search.search(films, query["q"], genre=query["genre"], decade=query["decade"]))
-    context = {**query, "form": form, "page": page, "tiles": tiles.tiles_of(request, page.rows)}
-    return render(request, "browse.html", context)
+    @property
+    def is_for_unseen(self) -> bool:
+        return bool(self.data.get("unseen"))
 
 
 @require_safe
@@ -60,7 +42,7 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
     if film.pk != film_id:  # It was merged into this one.
         return redirect(film)
     (tile,) = tiles.tiles_of(request, [film])
-    similar = tiles.tiles_by_id(request, lists.similar_to(film, viewer=user))
+    similar = _with_reasons(request, answers.similar_to(film, user))
     sources = sources_of(film)
     spread = spreads.public_spread(film)
     context = {
@@ -74,6 +56,25 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
         "bars": charts.spread_bars(spread) if spread else None,
     }
     return render(request, "film.html", context)
+
+
+@require_safe
+def similar(request: HttpRequest, film_id: int) -> HttpResponse:
+    film, form = film_for(request, film_id), SimilarForm(request)
+    found = {}
+    if form.is_valid():
+        found = answers.similar_to(
+            film, viewer(request), form.length, form.filters, unseen=form.is_for_unseen
+        )
+    context = {"film": film, "kept": {"unseen": "on" * form.is_for_unseen}}
+    return render(request, "similar.html", form.context(_with_reasons(request, found)) | context)
+
+
+def _with_reasons(request: HttpRequest, reasons: dict[int, ReasonCard | None]) -> list[tiles.Tile]:
+    shown = tiles.tiles_in_place(request, list(reasons))
+    for tile in shown:
+        tile.reason = reasons[tile.film.pk]
+    return shown
 
 
 @require_safe
@@ -127,16 +128,6 @@ def _films_page(request: HttpRequest, film_ids: list[int], context: dict[str, ob
     page = page_of(request, film_ids)
     listing = {"page": page, "total": len(film_ids), "tiles": tiles.tiles_by_id(request, page.rows)}
     return render(request, "filmography.html", context | listing)
-
-
-@require_safe
-def suggest(request: HttpRequest) -> JsonResponse:
-    text = request.GET.get("q", "").strip()[: search.LONGEST_SEARCH]
-    found = search.search(Film.objects.visible_to(viewer(request)), text)[:SHOWN] if text else []
-    films = [
-        {"name": str(film), "directors": film.directors[:2], "url": film.get_absolute_url()} for film in found
-    ]
-    return JsonResponse({"films": films})
 
 
 @require_safe

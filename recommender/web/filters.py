@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 
 from recommender.engine.lists.filters import DEEPEST, OLDEST_VIEWER, Filters
 from recommender.formats.details import LONGEST_RUNTIME
-from recommender.http.requests import here, member
+from recommender.http.requests import here, viewer
 from recommender.models.films import FIRST_YEAR, LAST_YEAR
 from recommender.services.errors import Refusal
 from recommender.services.recommending import live_model
@@ -107,20 +107,23 @@ class FilterForm(DetailsForm):
     in_library = forms.NullBooleanField(label="From", required=False)
     n = forms.IntegerField(label="The length", required=False, min_value=1, max_value=LONGEST)
 
+    usual_length = USUAL_LENGTH
+
     def __init__(self, request: HttpRequest) -> None:
         super().__init__(request.GET)
         self.request = request
         self.genres = live_model.current().genres
         for name in ("genre", "exclude_genre"):
             self.fields[name].choices = [(genre, genre) for genre in self.genres]  # type: ignore[attr-defined]
-        otherwise = ("false", "Any film") if member(request).only_library else ("true", "The library")
+        user = viewer(request)
+        otherwise = ("false", "Any film") if user and user.only_library else ("true", "The library")
         self.fields["in_library"].widget.choices = [("unknown", "As usual"), otherwise]
         self.filters = Filters()
-        self.length = USUAL_LENGTH
+        self.length = self.usual_length
 
     def clean(self) -> None:
         given = dict(self.cleaned_data)
-        self.length = given.pop("n", None) or USUAL_LENGTH
+        self.length = given.pop("n", None) or self.usual_length
         try:
             self.filters = filters_from(**given)
         except Refusal as refusal:
@@ -131,6 +134,6 @@ class FilterForm(DetailsForm):
 
     def context(self, shown: list[tiles.Tile]) -> dict[str, Any]:
         has_more = len(shown) == self.length < LONGEST
-        longer = min(self.length + USUAL_LENGTH, LONGEST)
+        longer = min(self.length + self.usual_length, LONGEST)
         more = here(self.request, n=longer, shown=tiles.places_of(shown)) if has_more else None
         return tiles.grid_context(self.request, shown) | {"form": self, "more": more}

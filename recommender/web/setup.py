@@ -12,6 +12,7 @@ from recommender.http.requests import form_page, viewer
 from recommender.models import SiteOptions
 from recommender.services import datasets
 from recommender.services.accounts import first_administrator, members
+from recommender.services.catalogue import vectors
 from recommender.services.errors import Refusal
 from recommender.services.operations import first_run
 from recommender.services.wikidata import updates
@@ -67,6 +68,7 @@ def choose_data(request: HttpRequest) -> HttpResponse:
         "offers": [offer for offer in first_run.OFFERS if offer not in accepted],
         "follows_wikidata": first_run.WIKIDATA in accepted,
         "wikidata": updates.progress(),
+        "sentences": vectors.progress() if first_run.SENTENCES in accepted else None,
         "ticked": request.POST.getlist("start") if form.is_bound else preselected,
         "contact_form": form if first_run.needs_contact() else None,
         "attempt": attempt,

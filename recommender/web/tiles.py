@@ -13,7 +13,7 @@ from recommender.services.catalogue.films import by_id
 from recommender.services.connections.availability import Availability, availability_of
 from recommender.services.histories import standings
 from recommender.services.histories.rulebook import Standing
-from recommender.services.recommending.cards import Recommendation
+from recommender.services.recommending.cards import ReasonCard, Recommendation
 from recommender.web.context import site_options
 
 PAGE_SIZE = 30
@@ -25,6 +25,7 @@ class Tile:
     standing: Standing
     availability: Availability
     pick: Recommendation | None = None
+    reason: ReasonCard | None = None
     note: str = ""
 
 

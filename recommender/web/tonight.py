@@ -10,18 +10,20 @@ from django.utils import formats, timezone
 from django.views.decorators.http import require_safe
 
 from recommender.engine.lists.filters import OLDEST_VIEWER
+from recommender.formats.asking.requests import LONGEST_REQUEST
 from recommender.http.requests import film_for, member
 from recommender.services import groups
+from recommender.services.asking import tonight
 from recommender.services.errors import Refusal
 from recommender.services.histories import marks
-from recommender.services.recommending import together, tonight
+from recommender.services.recommending import together
 from recommender.web import groups as group_pages
 from recommender.web import tiles
 from recommender.web.actions import action
 from recommender.web.tiles import page_of
 
 LENGTHS = [("", "Any length"), ("90", "1½ hours"), ("120", "2 hours"), ("150", "2½ hours")]
-MOODS = [("", "Any"), *((name, mood.label) for name, mood in tonight.MOODS.items())]
+MOODS = [("", "Any"), *tonight.MOODS.items()]
 
 
 class EveningForm(forms.Form):
@@ -34,6 +36,7 @@ class EveningForm(forms.Form):
         label="How long have you got?", choices=LENGTHS, coerce=int, empty_value=None, required=False
     )
     mood = forms.ChoiceField(label="In the mood for", choices=MOODS, required=False)
+    q = forms.CharField(label="Or in your own words", required=False, max_length=LONGEST_REQUEST)
     age = forms.IntegerField(label="Youngest viewer", required=False, min_value=0, max_value=OLDEST_VIEWER)
     anywhere = forms.BooleanField(label="Also films outside the library", required=False)
 
@@ -59,15 +62,15 @@ def choose(request: HttpRequest) -> HttpResponse:
     given, audience = form.cleaned_data, form.audience
     has_library = together.has_library(audience.members)
     in_library = False if given["anywhere"] else None
-    filters = tonight.filters_for(audience, given["runtime_max"], given["mood"], given["age"], in_library)
-    choice = tonight.choose(audience, filters)
+    filters = tonight.filters_for(audience, given["runtime_max"], given["age"], in_library)
+    choice = tonight.choose(audience, filters, given["mood"], given["q"])
     if choice.picks:
         shown = tiles.recommended_tiles(request, [choice.picks[film_id] for film_id in choice.film_ids])
     else:
         shown = group_pages.joint_tiles(request, audience, choice.film_ids)
     youngest = min((age for age in (given["age"], audience.age_limit) if age is not None), default=None)
     context = {"form": form, "audience": audience, "has_library": has_library, "filters": filters}
-    context |= {"youngest": youngest, "why_none": choice.note}
+    context |= {"youngest": youngest, "why_none": choice.note, "understood": choice.understood}
     return render(request, "tonight.html", tiles.grid_context(request, shown) | context)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks import movielens, shops, tastes, trials
 from recommender.engine.evaluation.experiment import evaluate
-from recommender.engine.lists.similar import similar_films
+from recommender.engine.lists.wishes import likeness
 from recommender.engine.ratings import Profile
 
 pytestmark = pytest.mark.usefixtures("real_data")
@@ -102,6 +102,8 @@ def test_dislikes_alone_steer_away(small):
 )
 def test_similar_films_are_kin(described, title, kin):
     recommender, titles = described
-    similar = {titles[film] for film in similar_films(recommender, titles.index(title), 10)}
+    film = titles.index(title)
+    others = recommender.eligible(Profile.of({film: 5}))
+    similar = {titles[other] for other in recommender.best(likeness(recommender, film), others, 10)}
     assert kin <= similar
     assert not similar & {title, "Forrest Gump", "The Shawshank Redemption", "Pulp Fiction"}

@@ -69,7 +69,7 @@ def test_data_that_is_missing_is_refused_rather_than_replaced(site, tmp_path):
 
 def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, mirror, tiny_set):
     mirror.publish("ml-32m", tiny_set)
-    shown = demo_on_a_terminal(empty_site, "y\nn\n")
+    shown = demo_on_a_terminal(empty_site, "y\nn\nn\n")
     assert "commercial use" in shown
     assert "CC BY-SA" in shown
     empty_site.wait_until(lambda: "GroupLens" in empty_site.get("/").text, "the real ratings")
@@ -78,7 +78,7 @@ def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, m
 
 def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(empty_site, mirror):
     del empty_site.env["RECSITE_CONTACT"]
-    shown = demo_on_a_terminal(empty_site, "n\ny\nme\nme@example.org\nn\n")
+    shown = demo_on_a_terminal(empty_site, "n\ny\nme\nme@example.org\nn\nn\n")
     assert "200 requests a minute" in shown
     assert "Give an email or web address" in shown
     assert empty_site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"

@@ -22,7 +22,7 @@ RULES = [
         "anyone",
         r"reset/(<uidb64>/<token>/)?|admin/login/|api/(schema|docs)/|api/v1/(tokens|feeds/<str:secret>)/",
     ),
-    ("anyone", r"films/(suggestions|<int:film_id>/poster)/"),
+    ("anyone", r"films/(suggestions|<int:film_id>/(poster|similar))/"),
     ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
     (
         "member",
@@ -32,7 +32,10 @@ RULES = [
         "member",
         r"my/(undo/<int:statement_id>|twins/<int:question_id>)/",
     ),
-    ("member", r"(api/v1/me|my)/(liked|resting)/(<int:movie_id>/)?|api/v1/me/(shelves|tonight|preferences)/"),
+    (
+        "member",
+        r"(api/v1/me|my)/(liked|resting)/(<int:movie_id>/)?|api/v1/me/(ask|shelves|tonight|preferences)/",
+    ),
     ("member", r"tonight/|films/<int:film_id>/rest/(end/)?|account/preferences/(save/)?"),
     ("member", r"my/(ratings|seen|watchlist|dismissed|taste|imports|imports/add-missing|export/<layout>)/"),
     ("member", r"together/(start/|join/<link>/accept/)?"),

@@ -38,6 +38,7 @@ class Filters:
     labels: tuple[str, ...] = ()
     without_labels: tuple[str, ...] = ()
     without_films: tuple[int, ...] = ()
+    only_films: tuple[int, ...] | None = None
     without_undecided: bool = False
 
     def __bool__(self) -> bool:
@@ -62,6 +63,8 @@ class Filters:
             allowed &= ~catalogue.labels.has_any(self.without_labels)
         if self.without_films:
             allowed &= ~catalogue.among(self.without_films)
+        if self.only_films is not None:
+            allowed &= catalogue.among(self.only_films)
         if self.year_from is not None:
             allowed &= (catalogue.years != 0) & (catalogue.years >= self.year_from)
         if self.year_to is not None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from recommender.engine.lists.filters import NO_FILTERS, Filters
 from recommender.engine.lists.ranking import top_n
+from recommender.engine.lists.wishes import Fit
 from recommender.engine.ratings import DISLIKED, Profile
 from recommender.engine.recommender import Recommender
 
@@ -34,11 +35,15 @@ def joint_top(
     filters: Filters = NO_FILTERS,
     sharer_ids: Collection[int] = (),
     secret: int = 0,
+    fit: Fit | None = None,
+    *,
+    is_pointed: bool = False,
 ) -> np.ndarray:
     """Scores differ in scale between people, so a film goes by its place on each list, most by its worst.
 
     The people with `sharer_ids` will watch a film again, if it is new to one of the others.
     `secret` seeds the lot, and must be the same whenever these people ask.
+    With a `fit`, their tastes only order what fits. A wish that `is_pointed` could aim at one film.
     """
     profiles = with_one_library(profiles)
     is_new = [recommender.eligible(profile, filters) for profile in profiles]
@@ -49,7 +54,10 @@ def joint_top(
     eligible = np.logical_and.reduce(is_welcome) & np.logical_or.reduce(is_new)
     matches = [recommender.match(profile) for profile in profiles]
     scores = [match.scores() for match in matches]
-    if len(profiles) > 1 and _is_narrow(suitable(recommender, profiles, filters), is_welcome, scores):
+    if fit:
+        scores = [fit.for_taste(match, recommender.for_anyone, eligible) for match in matches]
+    fitting = suitable(recommender, profiles, filters)
+    if len(profiles) > 1 and (_is_narrow(fitting, is_welcome, scores) or is_pointed):
         eligible &= _lots(recommender.catalogue.ids, secret) >= WITHHELD_SHARE
     scores = [np.where(eligible, own, -np.inf) for own in scores]
     places = np.log([len(own) - np.sort(own).searchsorted(own) for own in scores])

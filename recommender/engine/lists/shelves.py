@@ -9,10 +9,11 @@ import numpy as np
 
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import DEEPEST
-from recommender.engine.lists.similar import likeness
+from recommender.engine.lists.wishes import likeness
 from recommender.engine.ratings import Profile, liked
 from recommender.engine.recommender import Recommender
 from recommender.engine.scoring import Scoring
+from recommender.engine.texts import Texts
 
 LENGTH = 5
 SHORTEST = 3
@@ -40,7 +41,7 @@ class Subjects(NamedTuple):
 
 
 def shelves_for(
-    recommender: Recommender, match: Scoring, day: date, beside: Sequence[int], shown: Subjects
+    recommender: Recommender, match: Scoring, day: date, beside: Sequence[int], shown: Subjects, texts: Texts
 ) -> list[Shelf]:
     """The person's shelves for a day, without the films that are shown `beside` them."""
     stock = _Stock(recommender, match, day, beside)
@@ -50,7 +51,7 @@ def shelves_for(
         Shelf("watchlist", stock.take(catalogue.among(profile.watchlist), shortest=1)),
         stock.by_a_loved_director(shown.director),
         Shelf("new", stock.take(catalogue.years >= day.year - RELEASED_WITHIN_YEARS)),
-        stock.like_a_loved_film(shown.loved_id),
+        stock.like_a_loved_film(shown.loved_id, texts),
         Shelf("library", [] if profile.limits.in_library else stock.take(catalogue.among(profile.library))),
         Shelf("gems", stock.take(gems=DEEPEST)),
     ]
@@ -104,11 +105,11 @@ class _Stock:
             "director", self.take(directors.has_any([name]), shortest=1) if name else [], director=name
         )
 
-    def like_a_loved_film(self, shown: int | None) -> Shelf:
+    def like_a_loved_film(self, shown: int | None, texts: Texts) -> Shelf:
         if not self.loved:
             return Shelf("like", [])
         loved_id = shown if shown is not None and shown in self.all_loved else min(self.loved, key=self._lot)
-        return Shelf("like", self.take(scores=likeness(self.recommender, loved_id)), loved_id)
+        return Shelf("like", self.take(scores=likeness(self.recommender, loved_id, texts)), loved_id)
 
     def _loved_films(self, profile: Profile) -> list[int]:
         """Their highest rated, the latest first, and then their other likes."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from recommender.engine.linalg.sparse import cells_of_rows
-from recommender.engine.scoring import Wishes
+from recommender.engine.scoring import Rules
 from recommender.engine.traits import KINDS, Traits
 
 PAGE = 10
@@ -18,12 +18,12 @@ RESERVES = 60
 _MOST = np.array([MOST.get(kind, 0) for kind in KINDS])
 
 
-def varied(traits: Traits, ranked: np.ndarray, n: int, wishes: Sequence[Wishes]) -> np.ndarray:
+def varied(traits: Traits, ranked: np.ndarray, n: int, rules: Sequence[Rules]) -> np.ndarray:
     """n of the ranked films. One over a limit waits for the next page, and a letdown until last."""
-    letdowns = set(ranked[np.logical_or.reduce([own.is_letdown for own in wishes])].tolist())
+    letdowns = set(ranked[np.logical_or.reduce([own.is_letdown for own in rules])].tolist())
     waiting, chosen = ranked.tolist(), list[int]()
     counts: Counter[int] = Counter()
-    limits = _limits(traits, ranked, set.intersection(*(own.asked_for for own in wishes)))
+    limits = _limits(traits, ranked, set.intersection(*(own.asked_for for own in rules)))
     while waiting and len(chosen) < n:
         pages = len(chosen) // PAGE + 1
         in_reach = waiting[: pages * PAGE + RESERVES - len(chosen)]

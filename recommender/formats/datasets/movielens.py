@@ -12,11 +12,13 @@ from typing import IO
 
 from recommender.formats.datasets.film_files import add_links, parse_films
 from recommender.formats.datasets.rating_files import RatingReader
+from recommender.formats.datasets.tag_files import read_tags
 from recommender.formats.errors import FormatError
 from recommender.formats.records import DatasetContents, RatingBlock
 
 FILM_FILES = ("movies.csv", "movies.dat", "u.item")
 RATING_FILES = ("ratings.csv", "ratings.dat", "u.data")
+TAG_FILES = ("tags.csv", "tags.dat")
 LARGEST_CATALOGUE_MB = 50
 
 
@@ -57,7 +59,9 @@ def _files_in_folder(folder: Path) -> list[_File]:
         return path.open("rb")
 
     paths = (path for pattern in ("*", "*/*") for path in folder.resolve().glob(pattern))
-    wanted = (path for path in paths if path.name.lower() in (*FILM_FILES, *RATING_FILES, "links.csv"))
+    wanted = (
+        path for path in paths if path.name.lower() in (*FILM_FILES, *RATING_FILES, *TAG_FILES, "links.csv")
+    )
     return [_File(path, path.stat().st_size, partial(open_file, path)) for path in wanted]
 
 
@@ -91,7 +95,13 @@ def _read_set(path: Path, files: list[_File]) -> DatasetContents:
             with ratings.open() as stream:
                 yield from reader.blocks(stream, ratings.size)
 
-    return DatasetContents(folder.name, films, read_ratings)
+    def read_tag_file() -> dict[str, list[str]]:
+        for tags in (named[name] for name in TAG_FILES if name in named):
+            with tags.open() as stream:
+                return read_tags(stream, tags.size, tags.path.name)
+        return {}
+
+    return DatasetContents(folder.name, films, read_ratings, read_tags=read_tag_file)
 
 
 def _find_set(path: Path, files: list[_File]) -> tuple[PurePath, dict[str, _File]]:

@@ -54,6 +54,7 @@ def _details(row: dict[str, str]) -> Details:
         runtime=int(row["runtime"]),
         age=int(row["age"]),
         summary=row["summary"],
+        tags=_split(row["tags"]),
     )
 
 

@@ -23,7 +23,7 @@ from recommender.services.accounts import first_administrator
 from recommender.services.browsing import search
 from recommender.services.errors import Refusal
 from recommender.services.operations import health
-from recommender.services.recommending import live_model
+from recommender.services.recommending import live_model, texts
 from recsite import environment, server
 
 # Each worker holds a database connection for each thread, and PostgreSQL allows 100 by default.
@@ -78,6 +78,7 @@ class Command(BriefCommand):
         gc.freeze()  # Or each large request would make the collector go through all the loaded code.
         live_model.warm_up()
         search.warm_up()
+        texts.beside(live_model.current(), wait=True)
         setup_path = self.new_setup_path()
         connections.close_all()  # The workers inherit the model, but must not share a connection.
         caches.close_all()

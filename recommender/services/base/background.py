@@ -31,6 +31,7 @@ app.conf.update(
     task_default_queue="lists",
     task_routes={
         "rebuild*": {"queue": "builds"},
+        "embed_films": {"queue": "builds"},
         "import_*": {"queue": "imports"},
         "update_catalogue": {"queue": "catalogue"},
         "call_services": {"queue": "catalogue"},

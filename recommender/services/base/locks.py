@@ -25,6 +25,10 @@ def exclusive(name: str, *, wait: bool = False) -> AbstractContextManager[bool]:
     return _advisory_lock(name, wait) if connection.vendor == "postgresql" else _file_lock(name, wait)
 
 
+def on_this_host(name: str) -> AbstractContextManager[bool]:
+    return _file_lock(name, wait=True)
+
+
 def adding_films() -> AbstractContextManager[bool]:
     """Wait to be the only bulk load that adds films. Two at once would each add the films that they share."""
     return exclusive("adding-films", wait=True)

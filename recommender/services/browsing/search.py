@@ -24,6 +24,7 @@ FIRST_CHECKED = 100
 # On a site where no film has this many ratings, its most rated is not yet famous.
 RATINGS_OF_A_FAMOUS_FILM = 100
 FOR_THE_YEAR = 0.1
+FAR_BETTER_KNOWN = 0.2
 
 _MOVED_ARTICLE = re.compile(r"(?i),\s*(the|an?)(?=\s*(\(?[0-9]{4}\)?)?\s*$)")  # "Matrix, The"
 _DATED = re.compile(r"(.*\S)\s+\(?([12][0-9]{3})\)?")
@@ -80,13 +81,13 @@ def search(
         films = films.filter(year__range=(decade, decade + 9))
     if not text.strip():
         return films.order_by("-rating_count", "pk")
-    ids, _ = _ranked(text, tuple(Kind), may_guess=True)
+    ids, _ = ranked(text)
     return Found(films, ids)
 
 
 def search_titles(films: QuerySet[Film], text: str) -> QuerySet[Film]:
     """The search without people or guesses, for staff, who may delete all that it finds."""
-    ids, scores = _ranked(text, (Kind.TITLE, Kind.PART, Kind.TRANSLATION), may_guess=False)
+    ids, scores = ranked(text, (Kind.TITLE, Kind.PART, Kind.TRANSLATION), may_guess=False)
     exact_ids = ids[scores >= WHOLE_NAME_BY_KIND[Kind.TITLE]]
     found = Q(pk__in=ids[:MOST_IDS_IN_A_QUERY].tolist())
     for title, year in _readings(text):  # A query takes only so many ids, and staff need every film.
@@ -103,11 +104,16 @@ def _readings(text: str) -> list[tuple[str, int | None]]:
     return [(text, None), (dated[1], int(dated[2]))] if dated else [(text, None)]
 
 
-def _ranked(text: str, kinds: Sequence[Kind], *, may_guess: bool) -> tuple[np.ndarray, np.ndarray]:
+def ranked(
+    text: str, kinds: Sequence[Kind] = tuple(Kind), *, may_guess: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
     """The ids of all films that fit, whoever may see them, best first, and their scores."""
-    ids, typed, guessed, is_listed = _scored(text, kinds)
+    ids, typed, guessed, fame, is_listed = _scored(text, kinds)
     # A guess must beat all that fits as typed. Only listed films count, or it would give private ones away.
-    is_worth_guessing = may_guess & (guessed > typed[is_listed].max(initial=0))
+    is_likelier = guessed > typed[is_listed].max(initial=0)
+    if len(text.split()) > 1:  # Several words that nearly spell a famous title are no accident.
+        is_likelier |= fame > fame[is_listed & (typed > 0)].max(initial=0) + FAR_BETTER_KNOWN
+    is_worth_guessing = may_guess & is_likelier
     scores = np.where(is_worth_guessing, np.maximum(guessed, typed), typed)
     order = np.lexsort((ids, -scores))
     order = order[scores[order] > 0]
@@ -117,7 +123,7 @@ def _ranked(text: str, kinds: Sequence[Kind], *, may_guess: bool) -> tuple[np.nd
 
 
 def _scored(text: str, kinds: Sequence[Kind]) -> list[np.ndarray]:
-    """Films' ids, their scores as typed and as guessed (0 for no fit), and whether they are listed."""
+    """Films' ids, scores as typed and as guessed (0 for no fit), fame, and whether they are listed."""
     stamps = changes.stamps_for(None)
     index = current(stamps)
     recommender = live_model.current(stamps).recommender
@@ -132,7 +138,7 @@ def _scored(text: str, kinds: Sequence[Kind]) -> list[np.ndarray]:
         fame = np.maximum(fame_here, matches.renown) + (FOR_THE_YEAR if year else 0)
         is_in_year = np.append(catalogue.years, 0)[rows] == year if year else True
         scores = [np.where((fit > 0) & is_in_year, fit + fame, 0) for fit in (matches.typed, matches.guessed)]
-        columns.append([matches.ids, *scores, np.append(catalogue.listed, False)[rows]])
+        columns.append([matches.ids, *scores, fame, np.append(catalogue.listed, False)[rows]])
     return [np.concatenate(column) for column in zip(*columns, strict=True)]
 
 

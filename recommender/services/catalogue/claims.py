@@ -11,7 +11,16 @@ from recommender.formats.details import DETAILS, DescribedFilm, known_values
 from recommender.formats.matching.index import ID_FIELDS
 from recommender.formats.matching.titles import search_keys
 from recommender.formats.records import FACTS
-from recommender.models import Dataset, Film, FilmClaim, FilmSource, ImportRow, LibraryItem, Source
+from recommender.models import (
+    Dataset,
+    Film,
+    FilmClaim,
+    FilmSource,
+    FilmVector,
+    ImportRow,
+    LibraryItem,
+    Source,
+)
 from recommender.services.base import changes
 from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import films, rulebook
@@ -27,7 +36,8 @@ IN_A_CATALOGUE = Exists(
 # A change to any other field cannot change which film an import's row means.
 _NAMING = {"title", "other_titles", "year", "status", *ID_FIELDS}
 # No list depends on these, so a change to them outdates none.
-_ONLY_SHOWN = {"summary", "wikipedia", "wikipedia_poster", "poster_url"}
+_ONLY_SHOWN = {"wikipedia", "wikipedia_poster", "poster_url"}
+_EMBEDDED = {"title", "genres", "tags", "summary"}
 _UNKNOWN = {name: getattr(Film(), name) for name in FIELDS}
 _READERS = {field.name: field.to_python for field in Film._meta.fields}
 
@@ -224,6 +234,7 @@ def _save(changed: Mapping[Film, set[str]]) -> None:
     # An upsert is many times quicker than `bulk_update`.
     fields = sorted({"search_keys"}.union(*changed.values()))
     Film.objects.bulk_create(changed, update_conflicts=True, unique_fields=["id"], update_fields=fields)
+    FilmVector.objects.filter(film_id__in=[film.pk for film in changed if changed[film] & _EMBEDDED]).delete()
     renamed = {film for film, names in changed.items() if names & _NAMING and film.status != Status.PRIVATE}
     films.announce([film.pk for film in renamed])
     if others := [film.pk for film, names in changed.items() if names - _ONLY_SHOWN and film not in renamed]:

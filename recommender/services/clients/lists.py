@@ -9,7 +9,7 @@ import numpy as np
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import Filters
 from recommender.engine.lists.newest import newest_first
-from recommender.engine.lists.similar import likeness
+from recommender.engine.lists.wishes import likeness
 from recommender.engine.methods import POPULAR
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender

@@ -37,11 +37,13 @@ class LoadResult:
     ratings: int = 0
     merged_ratings: int = 0
     ratings_left_out: int = 0
+    newly_tagged: int = 0
     replaced: tuple[Dataset, ...] = ()
 
     def __str__(self) -> str:
+        tagged = f"Films that got tags: {self.newly_tagged:,}." if self.newly_tagged else ""
         if not self.changed:
-            return f"This data is already loaded, as {self.dataset}. Nothing changed."
+            return f"This data is already loaded, as {self.dataset}. {tagged or 'Nothing changed.'}"
         ratings = f"{self.ratings:,} ratings by {self.raters:,} raters" if self.ratings else "no ratings"
         sentences = [f"Imported {self.dataset}: {self.films:,} films and {ratings}."]
         if self.ratings_left_out:
@@ -57,7 +59,7 @@ class LoadResult:
                 sentences.append("What had been deleted from it is back.")
             else:
                 sentences.append("It replaces an earlier edition.")
-        return " ".join(sentences)
+        return " ".join([*sentences, tagged]).strip()
 
 
 def load_dataset(
@@ -75,6 +77,7 @@ def load_dataset(
     progress = progress or (lambda step, share: None)
     # The system's temporary folder is often held in memory.
     with sole_import() as clear_leftovers, tempfile.TemporaryFile(dir=settings.DATA_DIR) as scratch:
+        tags = data.read_tags()  # First, so that its memory is free again for the ratings.
         staged = StagedRatings(data, scratch, progress)
         all_ratings = staged.count
         audiences = keep_a_sample(staged, len(data.films), max_ratings, progress) if max_ratings else None
@@ -92,8 +95,9 @@ def load_dataset(
                 with suppress(Error):  # If the database has gone, the next import clears up.
                     clear_leftovers()
                 raise
-        if audiences:  # Even if nothing else changed: the last run may have been killed before this step.
-            _save_audiences(result.dataset, data, audiences, progress)
+        if audiences or tags:  # Even if nothing else changed: the last run may have been killed before this.
+            progress("Saving audiences" if audiences else "Saving tags", 0)
+            result = replace(result, newly_tagged=_save_details(result.dataset, data, audiences, tags))
         if result.replaced:
             progress("Removing replaced raters", 0)
             clear_leftovers()
@@ -110,13 +114,19 @@ def delete_dataset(*datasets: Dataset) -> None:
         claims.remove_source(Source.MOVIELENS, in_no_set.values_list("film", flat=True))
 
 
-def _save_audiences(
-    dataset: Dataset, data: DatasetContents, audiences: Audiences, progress: Progress
-) -> None:
-    progress("Saving audiences", 0)
+def _save_details(
+    dataset: Dataset, data: DatasetContents, audiences: Audiences | None, tags: Mapping[str, list[str]]
+) -> int:
+    """Returns how many films' tags changed. What this set does not say stays as another said it."""
     pks = dict(dataset.film_sources.values_list("outside_id", "film"))
     film_ids = np.array([pks.get(film.outside_id, 0) for film in data.films], "i8")  # 0 if deleted since.
-    claims.replace(Source.MOVIELENS, audiences.by_film(film_ids))
+    said = FilmClaim.objects.filter(source=Source.MOVIELENS).order_by("-merges")
+    stored = dict(said.values_list("film", "values"))
+    counted = audiences.by_film(film_ids) if audiences else {}
+    tagged = {pks[name]: {"tags": own} for name, own in tags.items() if name in pks}
+    values = {pk: stored.get(pk, {}) | counted.get(pk, {}) | tagged.get(pk, {}) for pk in [*counted, *tagged]}
+    claims.replace(Source.MOVIELENS, values)
+    return sum(own["tags"] != stored.get(pk, {}).get("tags") for pk, own in tagged.items())
 
 
 def _is_whole(dataset: Dataset, data: DatasetContents, staged: StagedRatings) -> bool:

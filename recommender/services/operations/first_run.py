@@ -49,9 +49,21 @@ POSTERS = Offer(
     str(SiteOptions._meta.get_field("shows_wikipedia_posters").help_text),
     is_preselected=False,
 )
+SENTENCES = Offer(
+    "sentences",
+    "A sentence model for Ask",
+    "Ask and similar films go by what words mean, as well as by the words themselves.",
+    "A 24 MB download from huggingface.co. It runs on this server, reads about 100 films a second, and needs "
+    "about 100 MB of memory in each web process.",
+    "all-MiniLM-L6-v2 is free to use (Apache 2.0). No request or film is sent anywhere.",
+)
 CONTACT = SiteOptions._meta.get_field("contact")
-OFFERS = (RATINGS, WIKIDATA, POSTERS)
-_SWITCHES = {WIKIDATA: "follows_wikidata", POSTERS: "shows_wikipedia_posters"}
+OFFERS = (RATINGS, WIKIDATA, POSTERS, SENTENCES)
+_SWITCHES = {
+    WIKIDATA: "follows_wikidata",
+    POSTERS: "shows_wikipedia_posters",
+    SENTENCES: "uses_sentence_model",
+}
 
 
 def accepted() -> list[Offer]:

@@ -2,6 +2,7 @@
 
 from recommender.services import connections, datasets, imports
 from recommender.services.base import throttles
+from recommender.services.catalogue import vectors
 from recommender.services.recommending import builds
 from recommender.services.wikidata import updates
 
@@ -16,6 +17,7 @@ def due_tasks() -> list[str]:
         "import_histories": imports.has_work(),
         "import_uploads": datasets.waiting_uploads().exists(),
         "update_catalogue": updates.has_work(),
+        "embed_films": vectors.has_work(),
         "call_services": connections.has_calls(),
         "sync_connections": connections.has_syncs(),
     }

@@ -20,8 +20,21 @@ OPENINGS = {
     "countries": "From {0}",
     "languages": "In {0}",
     "genre_and_country": "{0} from {1}",
+    "tags": "Tagged {0}",
+    "words": "Its title or description touches on {0}",
+    "genre_and_year": "{0} from {1}",
 }
-KINDS = ("ratings", *OPENINGS, "acclaim")
+# These say all that there is to say, but for the titles that may follow.
+SAYINGS = {
+    "acclaim": "Highly rated elsewhere",
+    "fame": "One of the best known that fit",
+    "title": "Its title or its people are what you typed",
+    "meaning": "Its description is close to what you asked for",
+    "sequel": "From the same series as ",
+    "fans": "Often liked by those who like ",
+    "story": "Its description is close to that of ",
+}
+KINDS = ("ratings", *OPENINGS, *SAYINGS)
 BECAUSE = {
     "liked": "Because you liked",
     "seen": "Because you have seen",
@@ -120,9 +133,10 @@ def recommendations_from(picks: list[Pick], dataset_id: int | None) -> list[Reco
     ]
 
 
-def reason_cards(reasons: list[Reason]) -> list[ReasonCard]:
+def reason_cards(reasons: list[Reason]) -> list[ReasonCard | None]:
+    """None for one that names a film which has just been deleted."""
     cards = cards_by_id(film_id for reason in reasons for film_id in named_films(reason))
-    return [card for reason in reasons if (card := _reason_card(reason, cards))]
+    return [_reason_card(reason, cards) for reason in reasons]
 
 
 def _reason_card(reason: Reason, cards: dict[int, FilmCard]) -> ReasonCard | None:
@@ -147,12 +161,15 @@ def named_films(reason: Reason) -> tuple[int, ...]:
 
 def in_words(reason: Reason, titles: Sequence[str]) -> str:
     """`titles` are those of `named_films`."""
-    if reason.kind == "acclaim":
-        return "Highly rated elsewhere"
+    if reason.kind in SAYINGS:
+        return SAYINGS[reason.kind] + "".join(titles)
     if reason.kind == "ratings":
         return f"{BECAUSE[reason.tie]} {' and '.join(titles)}"
     is_place = reason.kind in ("countries", "genre_and_country")
     names = (f"the {name}" if is_place and name.startswith(NEED_THE) else name for name in reason.names)
     names = (name.removeprefix("list of ") for name in names)  # Wikidata has these as series.
+    opening = OPENINGS[reason.kind].format(*names)
+    if not reason.film_ids:
+        return opening
     kin = titles[0] if titles else SEVERAL[reason.tie].format(apnumber(len(reason.film_ids)))
-    return f"{OPENINGS[reason.kind].format(*names)}, like {kin}"
+    return f"{opening}, like {kin}"

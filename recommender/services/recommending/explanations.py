@@ -63,7 +63,7 @@ def explain(user: User, film: Film) -> Explanation:
     counted = scoring.counted.stars[positions(recommender.model.film_ids, scoring.counted.film_ids) >= 0]
     is_here = film.pk in recommender.catalogue.ids
     return Explanation(
-        reasons=cards.reason_cards(_several_reasons(scoring, film)) if is_here else [],
+        reasons=list(filter(None, cards.reason_cards(_several_reasons(scoring, film) if is_here else []))),
         parts=_described(scoring.parts(film.pk)) if is_here else {},
         lines=_lines(scoring, terms, shown.tolist()),
         rest=float(products[rest].sum()),

@@ -13,7 +13,6 @@ from django.utils import timezone
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import NO_FILTERS, USUAL_LENGTH, Filters
 from recommender.engine.lists.new_films import fresh_films
-from recommender.engine.lists.similar import similar_films
 from recommender.engine.methods import DEFAULT
 from recommender.engine.ratings import Profile, in_range
 from recommender.engine.scoring import Scoring
@@ -129,11 +128,6 @@ def predicted_stars(user: User, film: Film) -> float | None:
     scoring = live_model.current().recommender.scoring(profile_of(user), user.algorithm)
     film_ids = np.array([film.pk])
     return None if scoring.guesses(film_ids)[0] else float(in_range(scoring.stars(film_ids))[0])
-
-
-def similar_to(film: Film, n: int = USUAL_LENGTH, *, viewer: User | None = None) -> list[int]:
-    filters = Filters(age=viewer.age_limit if viewer else None)
-    return similar_films(live_model.current().recommender, film.pk, n, filters).tolist()
 
 
 def fresh_for(user: User, n: int = USUAL_LENGTH) -> list[int]:

@@ -26,7 +26,7 @@ from recommender.models.datasets import in_public
 from recommender.models.films import LAST_YEAR
 from recommender.services.base import changes
 from recommender.services.base.changes import Stamps
-from recommender.services.catalogue import copies
+from recommender.services.catalogue import copies, vectors
 from recommender.services.catalogue.copies import Copy
 from recommender.services.recommending import build_store, builds, training_data
 
@@ -210,6 +210,7 @@ def keep_host_tidy() -> None:
             try:
                 tidy_host()
                 copies.catch_up()
+                vectors.fetch_if_wanted()
             except Exception:
                 log.exception("This host's builds and catalogue could not be updated; trying again soon.")
             finally:

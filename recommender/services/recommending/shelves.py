@@ -9,7 +9,7 @@ from recommender.engine.lists import shelves
 from recommender.engine.lists.shelves import Subjects
 from recommender.engine.ratings import LIKED, Profile
 from recommender.models import User
-from recommender.services.recommending import cards, lists
+from recommender.services.recommending import cards, lists, texts
 from recommender.services.recommending.live_model import LiveModel
 
 ANY_SUBJECTS = Subjects()
@@ -36,7 +36,7 @@ def shelves_for(user: User, beside: Sequence[int], shown: Subjects = ANY_SUBJECT
 
     def fill(served: LiveModel) -> list[TitledShelf]:
         match = lists.scoring_of(user, served)
-        filled = shelves.shelves_for(served.recommender, match, today, beside, shown)
+        filled = shelves.shelves_for(served.recommender, match, today, beside, shown, texts.beside(served))
         return [_with_title(shelf, match.profile) for shelf in filled]
 
     return lists.cached_for(user, "shelves", (sorted(beside), shown), fill)[1]

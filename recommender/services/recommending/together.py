@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from recommender.engine.lists import groups
 from recommender.engine.lists.filters import NO_FILTERS, Filters
+from recommender.engine.lists.wishes import Fit
 from recommender.models import Group, LibraryItem, Mark, Rating, User
 from recommender.services.recommending import live_model
 from recommender.services.recommending.profiles import profile_of
@@ -37,7 +38,12 @@ class Audience(NamedTuple):
 
 
 def joint_list(
-    audience: Audience, n: int, filters: Filters = NO_FILTERS, *, is_preset: bool = False
+    audience: Audience,
+    n: int,
+    filters: Filters = NO_FILTERS,
+    fit: Fit | None = None,
+    *,
+    is_preset: bool = False,
 ) -> JointList:
     """It is empty where it would give someone away. Filters that are `is_preset` cannot single films out."""
     profiles = [profile_of(member) for member in audience.members]
@@ -49,9 +55,11 @@ def joint_list(
     try:
         if not is_preset:
             groups.check_filters(recommender, profiles, filters)
-        return JointList(
-            groups.joint_top(recommender, profiles, n, filters, sharer_ids, int(secret, 16)).tolist()
+        is_pointed = fit is not None and not is_preset
+        top = groups.joint_top(
+            recommender, profiles, n, filters, sharer_ids, int(secret, 16), fit, is_pointed=is_pointed
         )
+        return JointList(top.tolist())
     except groups.TooNarrow:
         return JointList(
             [], "So few films are left that a joint list would show which of them each of you has seen."

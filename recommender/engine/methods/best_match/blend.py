@@ -78,7 +78,8 @@ def fitted_weights(choices: Sequence[Choice], start: np.ndarray, pulls: np.ndarr
     """
     from scipy.optimize import minimize  # It is slow to import, and only a trial needs it.
 
-    choices = [choice for choice in choices if len(choice.shares) == CANDIDATES and choice.shares.any()]
+    most = max((len(choice.shares) for choice in choices), default=0)
+    choices = [choice for choice in choices if len(choice.shares) == most and choice.shares.any()]
     if not choices:
         return start
     parts, shares = map(np.array, zip(*choices, strict=True))

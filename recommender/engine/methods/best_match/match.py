@@ -13,7 +13,7 @@ from recommender.engine.methods.best_match.reasons import varied_reasons
 from recommender.engine.methods.best_match.signals.co_ratings import CoRatings
 from recommender.engine.methods.best_match.stars import by_traits
 from recommender.engine.ratings import Profile, damped_mean, in_range
-from recommender.engine.scoring import Columns, Places, Reason, Scoring, Terms, Wishes
+from recommender.engine.scoring import Columns, Places, Reason, Rules, Scoring, Terms
 
 # With this much focus, a series or director is what the person has asked for.
 ASKED_FOR = 0.5
@@ -52,11 +52,11 @@ class Match(Scoring):
         amounts = self.blend.weights * (parts[:, film] - usual)
         return dict(zip(self.blend.names.tolist(), amounts.tolist(), strict=True))
 
-    def wishes(self, film_ids: np.ndarray) -> Wishes:
+    def rules(self, film_ids: np.ndarray) -> Rules:
         taste = self.person.taste
         stars, is_guess = self._stars_and_guesses(film_ids)
         is_letdown = (stars < min(damped_mean(self.profile.stars) - LETDOWN, GOOD_STARS)) & ~is_guess
-        return Wishes(set(taste.considered[taste.focus > ASKED_FOR].tolist()), is_letdown)
+        return Rules(set(taste.considered[taste.focus > ASKED_FOR].tolist()), is_letdown)
 
     def stars(self, film_ids: np.ndarray) -> np.ndarray:
         return self._stars_and_guesses(film_ids)[0]

@@ -27,7 +27,7 @@ ALWAYS_SOLVED, UNSOLVED_SHARE = 2000, 0.03
 def fit_similarity(ratings: Ratings, options: Options) -> csr_array:
     """B as films × films. Only the most rated films are in the solve."""
     x = _weighted_preferences(ratings.matrix, options)
-    telling = np.count_nonzero(np.sort(ratings.film_counts).cumsum() > UNSOLVED_SHARE * x.nnz)
+    telling = int(np.sum(np.sort(ratings.film_counts).cumsum() > UNSOLVED_SHARE * x.nnz))
     most = min(options.solve_cap, int(SOLVED_PER_ROOT * x.nnz**0.5), max(telling, ALWAYS_SOLVED))
     head, tail = Division.of(ratings.film_counts, most)
     weights = placed(_solve(x[:, head], options), head, head, x.shape[1])

@@ -9,8 +9,13 @@ from django.utils.text import get_text_list
 
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
 from recommender.engine.lists.groups import suitable, with_one_library
+from recommender.engine.lists.wishes import Fit
+from recommender.formats.asking import vocabulary
+from recommender.formats.asking.requests import Piece, read_request
 from recommender.models import Film, User
 from recommender.services import groups
+from recommender.services.asking.answers import Question, picks_for
+from recommender.services.asking.understanding import Chip, Library, Understanding
 from recommender.services.errors import Refusal
 from recommender.services.recommending import lists, live_model, together
 from recommender.services.recommending.cards import Recommendation
@@ -20,23 +25,8 @@ from recommender.services.recommending.together import Audience
 FILMS = 3
 
 
-class Mood(NamedTuple):
-    """A film needs one of `genres`, and none of `without`."""
-
-    label: str
-    genres: tuple[str, ...]
-    without: tuple[str, ...] = ()
-
-
-MOODS = {
-    "funny": Mood("Funny", ("Comedy",), ("Horror", "War", "Drama")),
-    "cosy": Mood("Cosy", ("Children", "Animation", "Musical"), ("Horror", "Thriller", "Crime", "War")),
-    "exciting": Mood("Exciting", ("Action", "Adventure"), ("Horror", "Documentary")),
-    "tense": Mood("Tense", ("Thriller", "Mystery", "Crime", "Film-Noir"), ("Comedy", "Children", "Horror")),
-    "romantic": Mood("Romantic", ("Romance",), ("Horror", "Thriller", "Action")),
-    "thoughtful": Mood("Thoughtful", ("Drama", "Documentary"), ("Action", "Horror", "Comedy")),
-    "scary": Mood("Scary", ("Horror",), ("Comedy",)),
-}
+# Each is one of Ask's moods.
+MOODS = {name.lower(): name for name in vocabulary.MOODS}
 
 
 class Choice(NamedTuple):
@@ -45,6 +35,7 @@ class Choice(NamedTuple):
     film_ids: list[int]
     picks: dict[int, Recommendation]
     note: str = ""
+    understood: Sequence[Chip] = ()
 
 
 def audience_of(user: User, names: Sequence[str]) -> Audience:
@@ -65,40 +56,64 @@ def audience_of(user: User, names: Sequence[str]) -> Audience:
 def filters_for(
     audience: Audience,
     runtime_max: int | None = None,
-    mood: str = "",
     age: int | None = None,
     in_library: bool | None = None,
 ) -> Filters:
     """If any of them has a library, the films come from it unless they say otherwise."""
-    _, genres, without = MOODS[mood] if mood else Mood("", ())
     if in_library is None and together.has_library(audience.members):
         in_library = True
-    return Filters(genres, without, runtime_max=runtime_max, age=age, in_library=in_library)
+    return Filters(runtime_max=runtime_max, age=age, in_library=in_library)
 
 
-def choose(audience: Audience, filters: Filters) -> Choice:
+def choose(audience: Audience, filters: Filters, mood: str = "", wish: str = "") -> Choice:
+    asked = _understood(audience, mood, wish)
+    fit = asked.fit(filters) if asked else None
     picks, note = {}, ""
     if len(audience.members) == 1:
-        top = lists.top_list(audience.members[0], filters=filters)
-        picks = {pick["movie"]["id"]: pick for pick in top["results"]}
+        (user,) = audience.members
+        top = (
+            picks_for(asked, user, filters=filters)
+            if asked
+            else lists.top_list(user, filters=filters)["results"]
+        )
+        picks = {pick["movie"]["id"]: pick for pick in top}
         film_ids = list(picks)
     else:
-        film_ids, note = together.joint_list(audience, USUAL_LENGTH, filters, is_preset=True)
+        fitting = _kept_to(fit, audience, filters) if fit else filters
+        film_ids, note = together.joint_list(audience, USUAL_LENGTH, fitting, fit, is_preset=not wish)
+    chips = [chip for chip in asked.chips() if chip["label"] != MOODS.get(mood)] if asked else []
     if not film_ids:
-        return Choice([], {}, note or _why_none(audience, filters))
-    return Choice(_unlike_each_other(film_ids), picks)
+        cause = "your wish" if wish else "the mood"
+        return Choice([], {}, note or _why_none(audience, filters, {cause: fit.fits} if fit else {}), chips)
+    return Choice(_unlike_each_other(film_ids), picks, "", chips)
 
 
-def _why_none(audience: Audience, filters: Filters) -> str:
+def _understood(audience: Audience, mood: str, wish: str) -> Understanding | None:
+    if not (mood or wish):
+        return None
+    library = Library.current(audience.age_limit)
+    request = Question(wish, library).understanding.request if wish else read_request("", library)
+    moods = [Piece("mood", MOODS[mood], MOODS[mood], 0, 0)] if mood else []
+    return Understanding(request._replace(pieces=[*moods, *request.pieces]), library)
+
+
+def _kept_to(fit: Fit, audience: Audience, filters: Filters) -> Filters:
+    """The films that fit best, whoever has seen them."""
+    recommender = live_model.current().recommender
+    profiles = with_one_library([profile_of(member) for member in audience.members])
+    is_best = fit.best(suitable(recommender, profiles, filters))
+    return replace(filters, only_films=tuple(recommender.catalogue.ids[is_best].tolist()))
+
+
+def _why_none(audience: Audience, filters: Filters, wished: dict[str, np.ndarray]) -> str:
     """Names the limits that no film passes, or else those that clash."""
     recommender = live_model.current().recommender
     profiles = with_one_library([profile_of(member) for member in audience.members])
-    if suitable(recommender, profiles, filters).any():
+    if np.all([suitable(recommender, profiles, filters), *wished.values()], axis=0).any():
         return "Every film that fits has been rated, seen, dismissed or passed over."
     limits = [profile.limits for profile in profiles]
     by_cause = {
         "the time that you have": [Filters(runtime_max=filters.runtime_max)],
-        "the mood": [Filters(filters.genres, filters.without)],
         "the youngest viewer’s age": [Filters(age=filters.age)],
         "an account’s age limit": [Filters(age=own.age) for own in limits],
         "the genres and languages in Preferences": [
@@ -106,7 +121,7 @@ def _why_none(audience: Audience, filters: Filters) -> str:
         ],
     }
     catalogue = recommender.catalogue
-    allowed = {
+    allowed = wished | {
         cause: np.all([own.allows(catalogue) for own in by_cause[cause]], axis=0) for cause in by_cause
     }
     owned = catalogue.among(profiles[0].library)

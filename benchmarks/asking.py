@@ -1,0 +1,219 @@
+"""Ask and similar films, on ml-latest-small with details and ML-10M's tags.
+
+Every figure is by cross-validation: it comes from weights that were fitted without its own requests or films.
+"""
+
+import csv
+import json
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from django.core.management import call_command
+from scipy.stats import rankdata
+
+from benchmarks import movielens
+from benchmarks.report import at_least, table
+from recommender.engine.lists.filters import NO_FILTERS, Filters
+from recommender.engine.lists.ranking import top_n
+from recommender.engine.lists.wishes import stored_weights, weighed
+from recommender.engine.methods.best_match.blend import Choice, fitted_weights
+from recommender.engine.ratings import Profile
+from recommender.engine.texts import Vectors
+from recommender.formats.matching.titles import search_key
+from recommender.models import Film
+from recommender.services.asking.understanding import Library, Understanding
+
+SHORT_REQUESTS = Path(__file__).with_name("short_requests.txt")
+FOR_FITTING, FOLDS, CANDIDATES, LONG_LIST = 50, 5, 600, 100
+WHEN_ASKED = Filters(year_to=2018)
+# Where fitting starts, for a bare wish and for a chat. It is drawn back to these, and not to what is stored.
+FIRST_WEIGHTS: dict[str, list[float]] = {
+    "fame": [2.5, 3],
+    "acclaim": [1, 0],
+    "just_out": [0, 1.5],
+    "modern": [0, 1.5],
+    "era": [3, 1.5],
+    "obscurity": [4, 2],
+    "meaning": [8, 4],
+    "themes": [4, 2],
+    "all_themes": [1.5, 0.5],
+    "moods": [2.5, 1],
+    "genres": [4, 2],
+    "origins": [2, 1],
+    "people": [4, 3],
+    "tone": [1.5, 0.5],
+    "labels": [4, 4],
+    "co_ratings": [1.5, 1],
+    "circles": [2, 1],
+    "shared_meaning": [5, 3],
+    "shared_themes": [5, 2],
+    "shared_genres": [3, 2],
+    "years": [1, 1],
+    "series": [2, 1.5],
+    "directors": [1, 1],
+    "cast": [1, 1],
+    "countries": [1, 0.5],
+    "recent": [0, 0],
+    "described": [0, 0],
+}
+# The pairs were drawn from near one another in year, and seldom from one series, which they must not teach.
+# Too few requests have a mood or a tone to weigh those.
+HELD = {
+    "years": 60,
+    "series": 60,
+    "directors": 30,
+    "moods": 30,
+    "tone": 30,
+    "shared_genres": 60,
+    "shared_themes": 20,
+}
+PULLS = np.array([HELD.get(name, 1.0) for name in FIRST_WEIGHTS])
+# Short requests are few, and most that members type are like them.
+SHORT_WEIGHT = 4
+
+
+class Case(NamedTuple):
+    """`parts` are those of the best `films` by the first weights, twice: for a bare wish, and for a chat."""
+
+    films: np.ndarray
+    parts: np.ndarray
+    fits: np.ndarray
+    answers: np.ndarray
+    weight: float = 1.0
+
+    def ranked(self, weights: np.ndarray) -> np.ndarray:
+        scores = self.parts @ weights
+        return self.films[top_n(scores, self.fits, LONG_LIST, scores)]
+
+    def recall(self, weights: np.ndarray) -> float:
+        return np.isin(self.ranked(weights)[:10], self.answers).sum() / len(self.answers)
+
+    def choice(self) -> Choice:
+        is_answer = np.isin(self.films[:CANDIDATES], self.answers)
+        return Choice(self.parts[:CANDIDATES], is_answer * np.float32(self.weight / len(self.answers)))
+
+
+class Cases(NamedTuple):
+    """`others` are the films that each pair's first was compared with, and whether they were found alike."""
+
+    chats: list[Case]
+    short: list[Case]
+    pairs: list[Case]
+    others: list[dict[int, bool]]
+
+    def for_fitting(self, fold: int | None = None) -> list[Choice]:
+        kept = (own for cases in (self.chats, self.pairs) for n, own in enumerate(cases) if n % FOLDS != fold)
+        return [case.choice() for case in (*kept, *self.short[:FOR_FITTING]) if len(case.answers)]
+
+
+def run() -> None:
+    load_site()
+    report(both_ways())
+
+
+def load_site() -> None:
+    call_command("migrate", verbosity=0)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = shutil.copytree(movielens.FOLDER / movielens.SMALL, Path(scratch, movielens.SMALL))
+        folder.chmod(0o700)
+        own, more = (file.read_text() for file in (folder / "tags.csv", movielens.FOLDER / "ml-10m-tags.csv"))
+        (folder / "tags.csv").unlink()
+        (folder / "tags.csv").write_text(own + more.partition("\n")[2])
+        call_command("import_movielens", folder)
+    call_command("import_details", movielens.DETAILS)
+    call_command("rebuild")
+    call_command("embed_films")
+
+
+def both_ways() -> list[Cases]:
+    """With the sentence model, and without."""
+    library = Library.current(None)
+    return [
+        _cases(own) for own in (library, replace(library, texts=replace(library.texts, vectors=Vectors())))
+    ]
+
+
+def fitted(both: list[Cases], fold: int | None = None) -> np.ndarray:
+    start = np.array([*FIRST_WEIGHTS.values()], np.float32).T.ravel()
+    choices = [choice for cases in both for choice in cases.for_fitting(fold)]
+    return fitted_weights(choices, start, np.append(PULLS, np.ones(len(PULLS))))
+
+
+def report(both: list[Cases]) -> None:
+    by_fold = [fitted(both, fold) for fold in range(FOLDS)]
+    stored = np.array([stored_weights()[name] for name in FIRST_WEIGHTS], np.float32).T.ravel()
+    recalls = [np.mean([case.recall(by_fold[n % FOLDS]) for n, case in enumerate(own.chats)]) for own in both]
+    aucs = [_auc(own, by_fold) for own in both]
+    short = [np.mean([case.recall(stored) for case in own.short[FOR_FITTING:]]) for own in both]
+    rows = [
+        [
+            "Chats: recall@10",
+            *(at_least(float(a), b, "{:.3f}") for a, b in zip(recalls, (0.16, 0.13), strict=True)),
+        ],
+        ["Alike pairs: AUC", at_least(aucs[0], 0.74, "{:.3f}", held=0.665), f"{aucs[1]:.3f}"],
+        ["Fifty short requests: recall@10", *map("{:.3f}".format, short)],
+    ]
+    table(["Ask", "With the sentence model", "Without"], rows)
+
+
+def _auc(cases: Cases, by_fold: list[np.ndarray]) -> float:
+    places, is_alike = list[int](), list[bool]()
+    for number, (case, others) in enumerate(zip(cases.pairs, cases.others, strict=True)):
+        place_of = {film: place for place, film in enumerate(case.ranked(by_fold[number % FOLDS]).tolist())}
+        places += [place_of.get(other, LONG_LIST) for other in others]
+        is_alike += others.values()
+    ranks, alike = rankdata(np.negative(places)), sum(is_alike)
+    return float((ranks[is_alike].sum() - alike * (alike + 1) / 2) / alike / (len(places) - alike))
+
+
+def _cases(library: Library) -> Cases:
+    by_imdb_id = dict(Film.objects.exclude(imdb_id="").values_list("imdb_id", "pk"))
+    chats = []
+    for chat in map(json.loads, (movielens.FOLDER / "film-requests.jsonl").read_text().splitlines()):
+        answers = [by_imdb_id.get(name, 0) for name in chat["answers"]]
+        chats.append(_case(Understanding.of(chat["request"], library), answers, WHEN_ASKED))
+    short = [
+        _case(asked, answers, weight=SHORT_WEIGHT) for asked, answers in short_requests(library) if answers
+    ]
+    others: dict[int, dict[int, bool]] = {}
+    for row in csv.DictReader((movielens.FOLDER / "alike-pairs.csv").read_text().splitlines()):
+        others.setdefault(by_imdb_id[row["film"]], {})[by_imdb_id[row["other"]]] = row["alike"] == "1"
+    pairs = [
+        _case(Understanding.of_film(film, library), [other for other in own if own[other]])
+        for film, own in others.items()
+    ]
+    return Cases(chats, short, pairs, list(others.values()))
+
+
+def short_requests(library: Library) -> Iterator[tuple[Understanding, list[int]]]:
+    """Of several films with an answer's title, the best known that the request allows is meant."""
+    named: dict[str, list[int]] = {}
+    for pk, keys in (
+        Film.objects.exclude(audience=None).order_by("-audience").values_list("pk", "search_keys")
+    ):
+        for key in keys:
+            named.setdefault(key, []).append(pk)
+    catalogue = library.recommender.catalogue
+    for line in SHORT_REQUESTS.read_text().splitlines()[1:]:
+        text, _, titles = line.partition(": ")
+        asked = Understanding.of(text, library)
+        allowed = set(catalogue.ids[asked.fit(NO_FILTERS).fits].tolist())
+        namesakes = [named[key] for key in map(search_key, titles.split(" | ")) if key in named]
+        yield asked, [next((pk for pk in own if pk in allowed), own[0]) for own in namesakes]
+
+
+def _case(
+    asked: Understanding, answers: Sequence[int], filters: Filters = NO_FILTERS, weight: float = 1
+) -> Case:
+    recommender, chattiness = asked.library.recommender, asked.request.chattiness
+    fit, eligible = asked.fit(filters), recommender.eligible(Profile.of({}), filters)
+    scores = weighed(fit.parts, FIRST_WEIGHTS, chattiness) - 20 * ~fit.fits
+    best = top_n(scores, eligible & ~recommender.catalogue.among(asked.like), 3 * CANDIDATES, scores)
+    parts = np.array([fit.parts.get(name, 0 * scores)[best] for name in FIRST_WEIGHTS], np.float32).T
+    both = np.hstack([parts * np.float32(1 - chattiness), parts * np.float32(chattiness)])
+    return Case(recommender.catalogue.ids[best], both, fit.fits[best], np.array(answers), weight)

@@ -1,0 +1,1 @@
+"""Films for a request in words, films like another, and three for tonight."""

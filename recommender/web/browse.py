@@ -1,0 +1,95 @@
+"""The one box, which takes a title, a person or a wish, and the catalogue under it."""
+
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from recommender.engine.lists.filters import USUAL_LENGTH, Filters
+from recommender.formats.asking.requests import LONGEST_REQUEST
+from recommender.http.requests import here, viewer
+from recommender.models import Film
+from recommender.models.films import LAST_YEAR
+from recommender.services.asking.answers import Question, picks_for
+from recommender.services.browsing import search
+from recommender.services.errors import Refusal
+from recommender.services.recommending.filter_names import filters_from
+from recommender.services.recommending.lists import LONGEST
+from recommender.web import tiles
+from recommender.web.filters import DetailsForm
+
+SUGGESTED = 6
+
+
+class SearchForm(DetailsForm):
+    q = forms.CharField(label="The search", required=False, max_length=LONGEST_REQUEST)
+    genre = forms.CharField(required=False, max_length=100)
+    decade = forms.IntegerField(required=False, min_value=0, max_value=LAST_YEAR)
+    titles = forms.BooleanField(required=False)
+    n = forms.IntegerField(label="The length", required=False, min_value=1, max_value=LONGEST)
+
+    def details(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in DetailsForm.base_fields}
+
+    def filters(self) -> Filters:
+        genre, decade = self.cleaned_data["genre"], self.cleaned_data["decade"]
+        years = {} if decade is None else {"year_from": decade, "year_to": decade + 9}
+        return replace(filters_from(**self.details(), **years), genres=(genre,) if genre else ())
+
+
+@require_safe
+def browse(request: HttpRequest) -> HttpResponse:
+    form = SearchForm(request.GET)
+    if not form.is_valid():
+        return render(request, "browse.html", {"form": form}, status=400)
+    query = form.cleaned_data
+    try:
+        films = search.narrowed(Film.objects.visible_to(viewer(request)), **form.details())
+    except Refusal as refusal:
+        form.add_error(refusal.field, str(refusal))
+        return render(request, "browse.html", {**query, "form": form}, status=400)
+    return render(request, "browse.html", {**query, "form": form} | _found(request, form, films))
+
+
+def _found(request: HttpRequest, form: SearchForm, films: QuerySet[Film]) -> dict[str, Any]:
+    """Titles and people come first, unless what was typed is a wish."""
+    query = form.cleaned_data
+    text = query["q"][: search.LONGEST_SEARCH]
+    question = Question.by(viewer(request), query["q"]) if text and not query["titles"] else None
+    page = tiles.page_of(request, search.search(films, text, genre=query["genre"], decade=query["decade"]))
+    if question and question.is_wish:
+        shown = [
+            film for film in page.rows if film.pk in question.leading_ids or film.status != Film.Status.LISTED
+        ]
+        return {"is_wish": True, "tiles": tiles.tiles_of(request, shown)} | _answer(
+            request, form, question, shown
+        )
+    context = {"page": page, "tiles": tiles.tiles_of(request, page.rows)}
+    if question and page.number == 1 and not page.next:
+        return context | _answer(request, form, question, page.rows)
+    return context
+
+
+def _answer(request: HttpRequest, form: SearchForm, question: Question, above: list[Film]) -> dict[str, Any]:
+    length, asked = form.cleaned_data["n"] or USUAL_LENGTH, question.understanding
+    filters = replace(form.filters(), without_films=tuple(film.pk for film in above))
+    picks = picks_for(asked, viewer(request), length, filters) if asked.request.pieces else []
+    shown = tiles.recommended_tiles(request, picks)
+    places = tiles.places_of(shown)
+    longer = here(request, n=min(length + USUAL_LENGTH, LONGEST), shown=places)
+    more = longer if len(shown) == length < LONGEST else None
+    return {"answer": shown, "understood": asked.chips(), "more": more, "here": here(request, shown=places)}
+
+
+@require_safe
+def suggest(request: HttpRequest) -> JsonResponse:
+    text = request.GET.get("q", "").strip()[: search.LONGEST_SEARCH]
+    found = search.search(Film.objects.visible_to(viewer(request)), text)[:SUGGESTED] if text else []
+    films = [
+        {"name": str(film), "directors": film.directors[:2], "url": film.get_absolute_url()} for film in found
+    ]
+    return JsonResponse({"films": films})
