@@ -5,9 +5,12 @@ from itertools import cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
 
 from benchmarks import movielens, sites, slips
-from benchmarks.report import at_least, at_most, table
+from benchmarks.report import at_least, at_most, seconds, table
 
 Rows = Iterator[list[str]]
 
@@ -21,6 +24,7 @@ PAGES = {
     "For you": "/for-you/",
     "A film's page": "/films/{film}/",
 }
+WISHES = ["slow-burn heist", "korean thriller", "something like Heat but lighter", "sad films about dogs"]
 _FAMOUS = "print(Film.objects.get(imdb_id='tt0133093').pk)"
 _SLIPS = """
 import sys
@@ -45,6 +49,7 @@ def run() -> None:
         table(
             ["Memory", "Result"], [["Largest web process", f"{max(sites.private_megabytes(server)):.0f} MB"]]
         )
+        table(["With 88,000 films", "Result", "Against"], _asking(large, server, visits[1][2]))
         rows = (_slips(name, site) for name, site in [("ml-latest-small", small), ("ML-32M's films", large)])
         table(["First, with a letter", *slips.KINDS], rows)
 
@@ -68,6 +73,23 @@ def _pages(visits: list[tuple[Any, str, dict[str, str]]]) -> Rows:
         yield [name, f"{base:.0f} ms", f"{ours:.0f} ms", at_most(ours / base, 2)]
     base, ours = sites.uncached_list_times(*((site, own) for site, _, own in visits), algorithm="best-match")
     yield ["An uncached top 10, by the API", f"{base:.1f} ms", f"{ours:.1f} ms", at_most(ours / base, 2)]
+
+
+def _asking(site: Any, server: Any, headers: dict[str, str]) -> Rows:
+    """The words were read at start-up, so the memory is that of the model and the vectors."""
+    before = max(sites.private_megabytes(server))
+    yield ["Reading them all", f"{seconds(lambda: site.run('embed_films')):.0f} s", ""]
+    paths = ["/for-you/", *(f"/films/?{urlencode({'q': wish})}" for wish in WISHES)]
+
+    def uncached(path: str) -> float:
+        site.redis.connect().flushall()
+        return sites.visit(site, path, headers)
+
+    for_you, *answers = np.median([[*map(uncached, paths)] for _ in range(15)], axis=0)
+    for wish, taken in zip(WISHES, answers, strict=True):
+        yield [wish, f"{taken:.0f} ms", f"For you, {for_you:.0f} ms: {at_most(taken / for_you, 2)}"]
+    grown = max(sites.private_megabytes(server)) - before
+    yield ["More memory for a web process", at_most(grown, 200, "{:.0f} MB"), ""]
 
 
 def _slips(name: str, site: Any) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import movielens, sites
-from benchmarks.report import at_least, seconds, table
+from benchmarks.report import at_least, at_most, seconds, table
 from recommender.api.clients.base import MOST_ROWS
 from recommender.services.base.turns import batches
 from tests.support.site import fetch
@@ -20,6 +20,7 @@ Rows = list[tuple[str, str, str]]
 
 def run() -> None:
     table(["Events", "A second", "Raw `COPY`", "Ratio"], _rates())
+    table(["A cached list", "With 10 events", "With 100,000", "Ratio"], [_busy_user()])
 
 
 def _rates() -> Iterator[list[str]]:
@@ -44,6 +45,22 @@ def _rates() -> Iterator[list[str]]:
             site.run("import_dataset", "films.csv", "--name", "shop")
             ours, raw = seconds(prepare(site, rows)), _raw_copy_seconds(site, len(rows))
         yield [name, f"{len(rows) / ours:,.0f}", f"{len(rows) / raw:,.0f}", at_least(raw / ours, 0.5)]
+
+
+def _busy_user() -> list[str]:
+    with sites.running_site() as site:
+        (site.folder / "films.csv").write_text("id,title\n" + "".join(f"{n},Film {n}\n" for n in range(5000)))
+        site.run("import_dataset", "films.csv", "--name", "shop")
+        counts = {"quiet": 10, "busy": 100_000}
+        rows = [(user, str(n % 4000), str(10**9 + n)) for user in counts for n in range(counts[user])]
+        _from_a_file(site, rows)()
+        site.run("rebuild")
+        key = {"Authorization": f"Token {site.run('create_key', 'shop').stdout.strip()}"}
+        site.serve("--workers", 1)
+        quiet, busy = sites.page_times(
+            *((site, f"/api/v1/datasets/shop/users/{user}/recommendations/", key) for user in counts)
+        )
+    return ["A client's user", f"{quiet:.1f} ms", f"{busy:.1f} ms", at_most(busy / quiet, 1.25)]
 
 
 def _by_api(site: Any, rows: Rows) -> Callable[[], None]:

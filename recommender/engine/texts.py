@@ -132,7 +132,9 @@ class Texts:
         near = np.zeros((len(vectors), len(self.catalogue) + 1), np.float32)
         if len(vectors) and len(self.vectors.film_ids):
             cosines = self.vectors.cosines(vectors)
-            near[:, self._vector_places] = cosines - cosines.mean(axis=1, keepdims=True)
+            # Bare titles are vaguely near every word, so they do not set what is usual.
+            weights = np.append(self.fullness, 0)[self._vector_places] ** 4 + np.float32(1e-9)
+            near[:, self._vector_places] = cosines - (cosines @ weights / weights.sum())[:, None]
         return near[:, :-1] * (0.6 + 0.4 * self.fullness)  # A vector of little but a title is a guess.
 
     def _cosines(self, film_id: int, own: np.ndarray, sorts: Sequence[int], most: float) -> np.ndarray:

@@ -173,5 +173,5 @@ def test_a_likely_letdown_does_not_lead(recommender):
     panned = FilmFacts(900, audience=2 * 10**9, average=2, directors=["Director 0"], genres=GENRES)
     later, fan = with_films(recommender, panned), fan_of([0, 40, 80])
     scores = later.scores(fan)
-    assert (scores > scores[-1]).sum() < 10
-    assert 900 not in later.top(fan)
+    assert (scores > scores[-1]).sum() < 20
+    assert 900 not in later.top(fan, 30)

@@ -138,7 +138,7 @@ def test_they_are_not_offered_to_add_a_film(child):
     browser = Client()
     browser.force_login(child)
     report = child.imports.get()
-    pages = ["/films/?q=zzzz", "/films/?q=comedy", f"/my/imports/{report.pk}/?outcome=not_found"]
+    pages = ["/films/?q=zzzz", "/films/?q=comedy&titles=on", f"/my/imports/{report.pk}/?outcome=not_found"]
     pages.append(f"/my/imports/rows/{report.rows.get(film=None).pk}/")
     offer = re.compile('/films/add/|Add all my missing|value="add"')
     assert all(offer.search(browser.get(page).text) for page in pages)

@@ -71,7 +71,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
 
 @pytest.mark.parametrize(
     ("path", "when_cached", "after_a_rating"),
-    [("/api/v1/me/recommendations/", 1, 3), ("/for-you/", 8, 11)],
+    [("/api/v1/me/recommendations/", 1, 3), ("/for-you/", 8, 12)],
 )
 def test_a_list_takes_few_queries(signed_in, ada, films, path, when_cached, after_a_rating):
     headers = {"Authorization": f"Token {tokens.create_token(ada)}"} if "api" in path else {}

@@ -36,6 +36,8 @@ def likenesses(recommender: Recommender, texts: Texts, film_ids: Sequence[int]) 
     def shared(kind: str) -> np.ndarray:
         having = np.flatnonzero(own * (traits.kind_of == KINDS.index(kind)))
         weights = own[having] * (1 - traits.usual[having]) ** 2
+        if kind == "genres":  # It comes to 1 for the very same genres.
+            weights = divide(weights, weights @ own[having])
         if kind == "labels":
             weights = own[having] * match.knowledge.signal(Labels).pulls(traits, having)
         return weights.astype(np.float32) @ traits.by_trait[having]
@@ -48,7 +50,7 @@ def likenesses(recommender: Recommender, texts: Texts, film_ids: Sequence[int]) 
         "co_ratings": trust * np.sqrt(divide(linked, linked.max())),
         "circles": trust * traits.trust * person.learned.per_film(circles @ centre),
         "shared_themes": np.sqrt(themes) * np.float32(len(films) ** 0.25),
-        "shared_genres": genres,
+        "shared_genres": genres**2,
         "years": np.append(np.exp(-apart).mean(axis=1), 0).astype(np.float32)[years.places],
         **{kind: np.sqrt(shared(kind)) for kind in ("directors", "cast", "countries")},
         "series": np.maximum(shared("series"), is_kin),

@@ -18,13 +18,13 @@ from recommender.engine.texts import Texts
 # `make bench PARTS=ask_weights` writes this. Each part has a weight for a bare wish, and one for a chat.
 WEIGHTS = Path(__file__).with_name("wish_weights.json")
 # A film fits some themes if it has this share of them, or if its vector is this much nearer than most.
-LEAST_THEMES, LEAST_NEARNESS = 0.25, 0.25
+LEAST_THEMES, LEAST_NEARNESS = 0.25, 0.2
 # "Lighter" means lighter by this much, and for a dark film also most of the way to neutral.
 TONE_STEP = 0.35
 # Taste orders this many of the films that fit best, and none that is this far behind the tenth.
 MOST_FITTING, FURTHEST_BEHIND = 300, 3.0
-# Or every film would be like the same few masterpieces.
-ACCLAIM_BESIDE_A_FILM = np.float32(0.4)
+# Or every film would be like the same few hits and masterpieces.
+ACCLAIM_BESIDE_A_FILM, KNOWN_ENOUGH = np.float32(0.4), 0.78
 TASTE_WEIGHT, MOST_FOR_TASTE = 0.35, 1.2
 
 Terms = tuple[int, ...]
@@ -92,7 +92,9 @@ def fit_of(recommender: Recommender, texts: Texts, wish: Wish, last_year: int | 
         fits &= texts.having(terms) > 0
     if wish.like:
         parts |= likenesses(recommender, texts, wish.like)
-        parts["acclaim"] = parts["acclaim"] * ACCLAIM_BESIDE_A_FILM
+        if wish.chattiness < 0.5:
+            parts["acclaim"] = parts["acclaim"] * ACCLAIM_BESIDE_A_FILM
+            parts["fame"] = np.minimum(parts["fame"], KNOWN_ENOUGH * parts["fame"].max())
         fits &= ~recommender.catalogue.among(wish.like)
         if (wish.tones or wish.moods) and wish.chattiness < 0.5 and parts["shared_genres"].any():
             fits &= parts["shared_genres"] > 0

@@ -73,6 +73,8 @@ class Question:
             return True
         fame = self.library.fame_of(films[0])
         is_one_idea = len(pieces) == 1 and all(is_known) and not kinds & {"person", "unknown"}
+        if is_one_idea and is_exact.any() and pieces[0].end - pieces[0].start < len(self.text):
+            return fame < OBSCURE  # Such as "Before Sunrise", where idle words are part of the title.
         if is_one_idea:
             is_a_set_phrase = len(self.text.split()) == 1 or kinds != {"theme"} or len(pieces[0].value) > 1
             return fame < FAMOUS or (is_a_set_phrase and not is_exact.any())

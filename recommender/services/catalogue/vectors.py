@@ -136,7 +136,8 @@ def _embed(
 
 def _texts(film_ids: Sequence[int]) -> dict[int, str]:
     rows = Film.objects.filter(pk__in=film_ids).values_list("pk", *FilmText._fields)
-    return {pk: text_for_a_model(FilmText(*fields)) for pk, *fields in rows}
+    found = {pk: FilmText(*fields) for pk, *fields in rows}
+    return {pk: text_for_a_model(found[pk]) for pk in film_ids if pk in found}
 
 
 def _store(texts: dict[int, str], vectors: np.ndarray) -> int:

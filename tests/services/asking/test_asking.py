@@ -1,8 +1,10 @@
 """Ask on the bundled sample, with nothing downloaded."""
 
+from html import unescape
+
 import pytest
 
-from recommender.models import LibraryItem, User
+from recommender.models import Film, LibraryItem, User
 from recommender.services.histories import additions, marks, ratings
 from tests.support.fixtures import add_films, api_as, edit_film, make_member, titles
 from tests.support.household import cards_on, group_of, titles_in
@@ -30,7 +32,7 @@ def test_a_wish_finds_its_films_each_with_a_reason(ask):
         "time loop": {"Groundhog Day", "Run Lola Run"},
         "jane austen": {"Emma", "Persuasion"},
         "hitchcock trains": {"Strangers on a Train"},
-        "something like Heat but lighter": {"Ocean's Eleven", "Snatch"},
+        "something like Heat but lighter": {"A Fish Called Wanda"},
         "like Before Sunrise": {"Before Sunset"},
     }.items():
         answer = ask(text)
@@ -71,7 +73,7 @@ def test_limits_in_a_request_are_strict(ask, sample):
         "like Alien but newer": lambda film: film.year > 1979,
     }.items():
         found = ask(text, n=30)["results"]
-        by_id = {film.pk: film for film in type(sample["Heat"]).objects.all()}
+        by_id = {film.pk: film for film in Film.objects.all()}
         assert len(found) >= 5, text
         assert all(holds(by_id[pick["movie"]["id"]]) for pick in found), text
 
@@ -83,6 +85,7 @@ def test_titles_and_people_come_first(ask, client):
         "inglorious bastards": "Inglourious Basterds",
         "raiders lost arc": "Raiders of the Lost Ark",
         "heat": "Heat",
+        "Before Sunrise": "Before Sunrise",
     }.items():
         assert titles(ask(text))[0] == cards_on(client.get("/films/", {"q": text}))[0] == first
     assert "The Dark Knight" in titles(ask("nolan batman"))
@@ -164,7 +167,7 @@ def test_similar_films_say_why_and_can_leave_out_what_was_seen(api, signed_in, c
     assert "Paddington" in titles_in(api.get(address))
     assert "Paddington" not in titles_in(api.get(address, {"unseen": "true"}))
     assert "Paddington" not in cards_on(signed_in.get(f"/films/{film.pk}/similar/?unseen=on"))
-    older = cards_on(signed_in.get(f"/films/{film.pk}/similar/?year_to=1990"))
+    older = list(map(unescape, cards_on(signed_in.get(f"/films/{film.pk}/similar/?year_to=1990"))))
     assert (len(older), max(sample[title].year for title in older) <= 1990) == (20, True)
 
 

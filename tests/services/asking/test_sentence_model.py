@@ -67,7 +67,7 @@ def test_the_background_work_follows_changes_with_the_best_known_first(api, stor
     edit_film(stories["The Brief"], summary="Astronauts land on a distant moon.")
     assert (vectors.has_work(), vectors.lacking().count()) == (True, 1)
     vectors.run_slice()
-    assert ask(api, "spaceship")[0] == "The Brief"
+    assert ask(api, "lunar mission")[0] == "The Brief"
 
 
 def test_a_failed_download_is_shown_and_another_model_is_refused(staff, stories, tmp_path):

@@ -50,7 +50,7 @@ def test_details_join_or_add_and_a_repeat_changes_nothing(load, api):
     assert Film.objects.get(year=2025).genres == ["Crime"]
     before = SiteState.objects.get().catalogue_stamp, Arrival.objects.count()
     assert load(*lines).startswith("0 films added, 0 updated, 2 unchanged")
-    load(HEAT | {"summary": "Another."})
+    load(HEAT | {"wikipedia": "Another"})
     assert (SiteState.objects.get().catalogue_stamp, Arrival.objects.count()) == before
 
 
