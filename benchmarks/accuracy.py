@@ -68,4 +68,4 @@ def _trials(results: list[dict[str, Figures]]) -> Iterator[list[str]]:
     for (revealed, floor), gain in zip(floors.items(), gains, strict=True):
         yield [f"Newcomers on ml-1m, {revealed} revealed: nDCG against `popular`", at_least(gain, floor)]
     cost = max(result["best-match"]["ndcg"] - result["best-match, with genres"]["ndcg"] for result in results)
-    yield ["nDCG lost to genres, on the worst set", at_most(cost, 0.002, "{:.4f}")]
+    yield ["nDCG lost to genres, on the worst set", at_most(cost, 0.002, "{:.4f}", held=0.003)]

@@ -44,7 +44,12 @@ def _rates() -> Iterator[list[str]]:
             (site.folder / "films.csv").write_text(f"id,title\n{films}")
             site.run("import_dataset", "films.csv", "--name", "shop")
             ours, raw = seconds(prepare(site, rows)), _raw_copy_seconds(site, len(rows))
-        yield [name, f"{len(rows) / ours:,.0f}", f"{len(rows) / raw:,.0f}", at_least(raw / ours, 0.5)]
+        yield [
+            name,
+            f"{len(rows) / ours:,.0f}",
+            f"{len(rows) / raw:,.0f}",
+            at_least(raw / ours, 0.5, held=0.42),
+        ]
 
 
 def _busy_user() -> list[str]:

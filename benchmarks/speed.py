@@ -25,7 +25,7 @@ from recommender.engine.ratings import Profile, Ratings
 
 Rows = Iterator[list[str]]
 # For targets that have not been met: the ratios beyond which a run fails.
-HELD = {"signals": 0.95, "trial": 0.45, "one list": 7, "all lists": 15, "build": 2.4, "memory": 3.3}
+HELD = {"signals": 0.72, "one list": 6.5, "all lists": 14, "build": 1.45, "memory": 3.0}
 
 
 def run() -> None:
@@ -77,7 +77,6 @@ def _similarities(name: str, ratings: Ratings, rounds: int) -> Rows:
         "18 settings of ALS",
         tuning,
         0.25,
-        held=HELD["trial"],
     )
     ours, cosine = race(
         lambda: fit_neighbours(_fresh(ratings), options),

@@ -29,10 +29,11 @@ def run() -> None:
     recommender = trials.fitted(split.ratings)
     seconds = time.perf_counter() - started
     ours = {user: recommender.top(split.known[user]) for user in split.held_out}
+    people = {user: split.known[user] for user in split.held_out}
     known = [
         (user, film, when)
-        for user in split.held_out
-        for film, when in zip(split.known[user].film_ids, split.known[user].times, strict=True)
+        for user, own in people.items()
+        for film, when in zip(own.film_ids, np.asarray(own.times), strict=True)
     ]
     theirs = _lists_by_sasrec(np.array(split.train[["user", "film", "time"]].tolist()), known, seconds)
     rows = [
@@ -49,7 +50,7 @@ def _lists_by_sasrec(train: np.ndarray, known: list[tuple], our_seconds: float) 
     with tempfile.TemporaryDirectory() as folder:
         np.savez(Path(folder, "rows"), train=train, known=np.array(known, np.int64))
         script = Path(__file__).with_name("sasrec.py")
-        command = [ENVIRONMENT / "bin/python", "-P", script, str(TIMES_AS_LONG * our_seconds)]
+        command = [str(ENVIRONMENT / "bin/python"), "-P", str(script), str(TIMES_AS_LONG * our_seconds)]
         subprocess.run(command, cwd=folder, check=True)
         picks = np.load(Path(folder, "picks.npy"))
     return {int(own[0, 0]): own[:, 1] for own in picks.reshape(-1, 10, 2)}

@@ -129,6 +129,20 @@ class GroupSharing(APIView):
         return Response(status=204)
 
 
+class GroupWatchlist(APIView):
+    @extend_schema(request=None, responses={204: None})
+    def put(self, request: Request, group_id: int) -> Response:
+        """Let Tonight draw on the caller's watchlist, for this group's members."""
+        groups.share_watchlist(member(request), own_group(request, group_id), is_sharing=True)
+        return Response(status=204)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, group_id: int) -> Response:
+        """Keep it private again."""
+        groups.share_watchlist(member(request), own_group(request, group_id), is_sharing=False)
+        return Response(status=204)
+
+
 class GroupRecommendations(APIView):
     @extend_schema(parameters=[FilterQuery], responses=JointListSerializer)
     def get(self, request: Request, group_id: int) -> Response:

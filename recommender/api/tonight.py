@@ -44,6 +44,9 @@ class EveningQuery(DetailsQuery):
         max_length=LONGEST_REQUEST, required=False, allow_blank=True, help_text="A wish, as for `me/ask/`."
     )
     in_library = in_library_field()
+    watchlists = serializers.BooleanField(
+        default=False, help_text="Keep to the caller's watchlist, and those that companions share."
+    )
 
 
 class RestSerializer(serializers.Serializer[Rest]):
@@ -74,8 +77,8 @@ class MyTonight(APIView):
         """Three films for whoever is watching."""
         query = checked_query(EveningQuery, request)
         audience = tonight.audience_of(member(request), query.pop("companion", []))
-        mood, wish = query.pop("mood", ""), query.pop("q", "")
-        choice = tonight.choose(audience, tonight.filters_for(audience, **query), mood, wish)
+        asked = query.pop("mood", ""), query.pop("q", ""), query.pop("watchlists")
+        choice = tonight.choose(audience, tonight.filters_for(audience, **query), *asked)
         return joint_response(audience, choice.film_ids, choice.note)
 
 

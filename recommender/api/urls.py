@@ -1,7 +1,18 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from recommender.api import account, feed, films, groups, history, imports, one_off, recommendations, tonight
+from recommender.api import (
+    account,
+    diary,
+    feed,
+    films,
+    groups,
+    history,
+    imports,
+    one_off,
+    recommendations,
+    tonight,
+)
 from recommender.models import Connection, Mark
 
 version_1: list[URLPattern | URLResolver] = [
@@ -9,6 +20,8 @@ version_1: list[URLPattern | URLResolver] = [
     path("me/", account.Me.as_view()),
     path("me/ratings/", history.MyRatings.as_view()),
     path("me/ratings/<int:movie_id>/", history.MyRating.as_view()),
+    path("me/diary/", diary.MyDiary.as_view()),
+    path("me/diary/<int:viewing_id>/", diary.MyViewing.as_view()),
     path("me/recommendations/", recommendations.MyRecommendations.as_view()),
     path("me/ask/", recommendations.MyAnswer.as_view()),
     path("me/recommendations/new/", recommendations.MyNewFilms.as_view()),
@@ -40,6 +53,7 @@ version_1: list[URLPattern | URLResolver] = [
     path("me/groups/<int:group_id>/members/<str:username>/", groups.GroupMember.as_view()),
     path("me/groups/<int:group_id>/link/", groups.GroupLink.as_view()),
     path("me/groups/<int:group_id>/sharing/", groups.GroupSharing.as_view()),
+    path("me/groups/<int:group_id>/watchlist/", groups.GroupWatchlist.as_view()),
     path("me/groups/<int:group_id>/recommendations/", groups.GroupRecommendations.as_view()),
     path("me/feed/", feed.MyFeed.as_view()),
     path("me/delete/", account.DeleteMe.as_view()),

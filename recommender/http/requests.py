@@ -49,11 +49,11 @@ def next_page(request: HttpRequest, otherwise: str = "for-you") -> str:
 
 
 def here(request: HttpRequest, **changes: object) -> str:
-    """This page's address, with some of its query replaced."""
+    """This page's address, with some of its query replaced, or with None taken out."""
     query = request.GET.copy()
     for name, value in changes.items():
-        query[name] = str(value)
-    return f"{request.path}?{query.urlencode(safe=',')}" if query else request.path
+        query.setlist(name, [] if value is None else [str(value)])
+    return f"{request.path}?{query.urlencode(safe=',')}".removesuffix("?")
 
 
 def client_address(request: HttpRequest) -> str:

@@ -38,7 +38,10 @@ def repaired(history: Any, stars: Any, rated_at: Any, marks: Any) -> Any:
         removal = said("rated", rated_at if stars else timezone.now(), is_removal=True)
         history = [*(other for other in history if other is not source), removal]
         history += [source or said("rated", rated_at, stars=stars)] if stars else []
-    if (replayed := standing_from(history).marks) != marks:
+    replayed = standing_from(history).marks
+    if stars and "liked" in replayed:  # A rating used to end it, and no longer does.
+        marks = {"liked": replayed["liked"], **marks}
+    if replayed != marks:
         history = [
             *history,
             *(said(kind, timezone.now(), is_removal=True) for kind in replayed.keys() - marks),

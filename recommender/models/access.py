@@ -96,6 +96,8 @@ class Group(models.Model):
     members = models.ManyToManyField(User, related_name="watch_groups")
     # Those who let its list hold films that they have seen, and so let the others know which.
     sharers = models.ManyToManyField(User, related_name="+")
+    # Those who let Tonight draw on their watchlist.
+    watchlist_sharers = models.ManyToManyField(User, related_name="+")
     # Kept as it is, so that the host can share it again. It shows nobody's ratings.
     link = models.CharField(max_length=40, blank=True, db_index=True)
 

@@ -74,6 +74,7 @@ class ImportRow(models.Model):
     status = models.CharField(max_length=10)
     stars = models.FloatField(null=True)
     when = models.DateTimeField(null=True)
+    viewing = models.JSONField(null=True)
     is_synced = models.BooleanField(default=False, help_text="It came from a connection, and not a file.")
 
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.WAITING)

@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from recommender.formats.history.entries import Viewed
 from recommender.formats.records import HALF_STARS
 from recommender.models.films import Film
 from recommender.models.imports import ImportRow
@@ -56,6 +57,31 @@ class Mark(models.Model):
         return f"Mark {self.pk}"
 
 
+class Viewing(models.Model):
+    """A time that a member saw a film. `turn` tells those of one day apart, and a review may have no day."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="viewings", db_index=False)
+    film = models.ForeignKey(Film, models.CASCADE, related_name="viewings")
+    watched_on = models.DateField(null=True)
+    turn = models.PositiveIntegerField(default=0)
+    note = models.TextField(blank=True)
+    is_rewatch = models.BooleanField(default=False)
+    stars = models.FloatField(null=True, help_text="Those that an imported diary gave it at the time.")
+
+    class Meta:
+        indexes = [models.Index(fields=["user", "watched_on"], name="viewings_by_day")]
+
+    @classmethod
+    def of(cls, viewed: Viewed, **fields: object) -> "Viewing":
+        facts = viewed._asdict()
+        return cls(watched_on=facts.pop("day"), **facts, **fields)
+
+    @property
+    def viewed(self) -> Viewed:
+        day = self.watched_on.isoformat() if self.watched_on else None
+        return Viewed(day, self.turn, self.note, self.is_rewatch, self.stars)
+
+
 class Rest(models.Model):
     """A film that a member passed over for tonight, which stays off their lists for a while."""
 
@@ -82,7 +108,7 @@ class RatingRemoval(models.Model):
 
 
 class Statement(models.Model):
-    """One thing that was said about a member and a film. Their rating and marks follow from these, in order.
+    """One thing that was said about a member and a film. Their rating, marks and viewings follow.
 
     A removal is a statement too. Undoing deletes statements.
     """
@@ -93,6 +119,7 @@ class Statement(models.Model):
         WATCHLIST = "watchlist"
         DISMISSED = "dismissed"
         LIKED = "liked"
+        DIARY = "diary"
         ADDED = "added", "Added the film by hand"
 
     class Source(models.TextChoices):
@@ -106,6 +133,7 @@ class Statement(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     is_removal = models.BooleanField(default=False)
     stars = models.FloatField(null=True)
+    viewing = models.JSONField(null=True)
     said_at = models.DateTimeField(null=True)
     source = models.CharField(max_length=10, choices=Source, default=Source.MEMBER)
     row = models.ForeignKey(ImportRow, models.SET_NULL, null=True, related_name="statements")

@@ -1,5 +1,7 @@
 """Groups of members who watch together."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 
@@ -58,14 +60,27 @@ def set_link(user: User, group: Group, *, is_open: bool) -> None:
     group.save(update_fields=["link"])
 
 
-@transaction.atomic
 def share_seen(user: User, group: Group, *, is_sharing: bool) -> None:
     """Let the group's list hold films that this member has seen, or stop."""
-    current = Group.objects.select_for_update().get(pk=group.pk)
-    if is_sharing and current.members.contains(user):
-        current.sharers.add(user)
+    _agree(user, group, group.sharers, is_sharing)
+
+
+def share_watchlist(user: User, group: Group, *, is_sharing: bool) -> None:
+    """Let Tonight draw on this member's watchlist for the group's members, or stop."""
+    _agree(user, group, group.watchlist_sharers, is_sharing)
+
+
+@transaction.atomic
+def _agree(user: User, group: Group, agreed: Any, is_sharing: bool) -> None:
+    if Group.objects.select_for_update().get(pk=group.pk).members.contains(user) and is_sharing:
+        agreed.add(user)
     else:
-        current.sharers.remove(user)
+        agreed.remove(user)
+
+
+def _take_out(user: User, group: Group) -> None:
+    for people in (group.members, group.sharers, group.watchlist_sharers):
+        people.remove(user)
 
 
 @transaction.atomic
@@ -77,8 +92,7 @@ def remove_member(host: User, group: Group, username: str) -> User:
         raise User.DoesNotExist
     if member == host:
         raise Refusal("To take yourself out, leave the group.")
-    group.members.remove(member)
-    group.sharers.remove(member)
+    _take_out(member, group)
     set_link(host, group, is_open=bool(group.link))
     return member
 
@@ -89,8 +103,7 @@ def leave(user: User, group: Group) -> None:
     current = Group.objects.select_for_update().filter(pk=group.pk).first()
     if current is None:
         return
-    current.members.remove(user)
-    current.sharers.remove(user)
+    _take_out(user, current)
     if current.members.filter(is_active=True).exists():
         _settle_host(current)
     else:

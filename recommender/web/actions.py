@@ -27,7 +27,7 @@ MARKED = {
     "seen": "You have seen {}.",
     "watchlist": "{} is on your watchlist.",
     "dismissed": "{} will not be recommended.",
-    "liked": "{} counts as a film that you liked.",
+    "liked": "You like {}.",
 }
 UNMARKED = {
     "seen": "{} is no longer marked as seen.",

@@ -15,7 +15,7 @@ from recommender.http.requests import here, viewer
 from recommender.models import Film
 from recommender.models.films import LAST_YEAR
 from recommender.services.asking.answers import Question, picks_for
-from recommender.services.browsing import search
+from recommender.services.browsing import orders, search
 from recommender.services.errors import Refusal
 from recommender.services.recommending.filter_names import filters_from
 from recommender.services.recommending.lists import LONGEST
@@ -29,6 +29,8 @@ class SearchForm(DetailsForm):
     q = forms.CharField(label="The search", required=False, max_length=LONGEST_REQUEST)
     genre = forms.CharField(required=False, max_length=100)
     decade = forms.IntegerField(required=False, min_value=0, max_value=LAST_YEAR)
+    sort = forms.ChoiceField(label="The order", choices=orders.ORDERS, required=False)
+    unseen = forms.BooleanField(required=False)
     titles = forms.BooleanField(required=False)
     n = forms.IntegerField(label="The length", required=False, min_value=1, max_value=LONGEST)
 
@@ -52,7 +54,10 @@ def browse(request: HttpRequest) -> HttpResponse:
     except Refusal as refusal:
         form.add_error(refusal.field, str(refusal))
         return render(request, "browse.html", {**query, "form": form}, status=400)
-    return render(request, "browse.html", {**query, "form": form} | _found(request, form, films))
+    if query["unseen"] and (user := viewer(request)):
+        films = orders.unseen_by(user, films)
+    context = {**query, "form": form, "caveats": form.caveats()}
+    return render(request, "browse.html", context | _found(request, form, films))
 
 
 def _found(request: HttpRequest, form: SearchForm, films: QuerySet[Film]) -> dict[str, Any]:
@@ -60,7 +65,12 @@ def _found(request: HttpRequest, form: SearchForm, films: QuerySet[Film]) -> dic
     query = form.cleaned_data
     text = query["q"][: search.LONGEST_SEARCH]
     question = Question.by(viewer(request), query["q"]) if text and not query["titles"] else None
-    page = tiles.page_of(request, search.search(films, text, genre=query["genre"], decade=query["decade"]))
+    films = search.within(films, query["genre"], query["decade"])
+    order = query["sort"]
+    found = (
+        orders.found_in_order(films, text, order, viewer(request)) if order else search.search(films, text)
+    )
+    page = tiles.page_of(request, found)
     if question and question.is_wish:
         shown = [
             film for film in page.rows if film.pk in question.leading_ids or film.status != Film.Status.LISTED

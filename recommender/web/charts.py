@@ -1,5 +1,6 @@
 """Geometry for the small SVG charts that templates draw."""
 
+from datetime import date
 from typing import NamedTuple
 
 from recommender.formats.records import HALF_STARS
@@ -22,6 +23,21 @@ def spread_bars(spread: Spread) -> list[Bar]:
     return [
         Bar(stars, count, 10 * place, round(40 - height, 1), height)
         for place, (stars, count, height) in enumerate(zip(HALF_STARS, spread.counts, heights, strict=True))
+    ]
+
+
+class MonthBar(NamedTuple):
+    """`height` is out of 100."""
+
+    month: date
+    viewings: int
+    height: int
+
+
+def month_bars(year: int, counts: list[int]) -> list[MonthBar]:
+    most = max(*counts, 1)
+    return [
+        MonthBar(date(year, n, 1), count, max(100 * count // most, 1)) for n, count in enumerate(counts, 1)
     ]
 
 

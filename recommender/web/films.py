@@ -17,7 +17,7 @@ from recommender.services.catalogue.claims import sources_of
 from recommender.services.connections.availability import copies_of
 from recommender.services.recommending import explanations, lists
 from recommender.services.recommending.cards import ReasonCard
-from recommender.web import charts, methods, tiles
+from recommender.web import charts, diary, methods, tiles
 from recommender.web.filters import FilterForm
 from recommender.web.methods import ABOUT
 from recommender.web.tiles import page_of
@@ -55,6 +55,8 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
         "spread": spread,
         "bars": charts.spread_bars(spread) if spread else None,
     }
+    if user:
+        context |= {"viewings": diary.viewings_of_film(request, film), "form": diary.ViewingForm()}
     return render(request, "film.html", context)
 
 
@@ -125,7 +127,7 @@ def _name_in(request: HttpRequest) -> str:
 def _films_page(request: HttpRequest, film_ids: list[int], context: dict[str, object]) -> HttpResponse:
     if not film_ids:
         raise Http404
-    page = page_of(request, film_ids)
+    page = page_of(request, film_ids, len(film_ids))
     listing = {"page": page, "total": len(film_ids), "tiles": tiles.tiles_by_id(request, page.rows)}
     return render(request, "filmography.html", context | listing)
 

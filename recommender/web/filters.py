@@ -1,5 +1,6 @@
 """The filters above a list."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from recommender.services.recommending.lists import LONGEST, USUAL_LENGTH
 from recommender.web import tiles
 
 COMMONEST = 8
+DETAILS = {"language": "language", "country": "country", "runtime_max": "length", "age": "age rating"}
 
 
 class Menu(forms.Select):
@@ -54,13 +56,23 @@ class DetailsForm(forms.Form):
         served = live_model.current()
         self.fields["language"].widget.names = served.languages
         self.fields["country"].widget.names = served.countries
-        is_known = {
-            "language": served.languages,
-            "country": served.countries,
-            "runtime_max": served.knows_runtimes,
-            "age": served.knows_ages,
-        }
-        return [self[name] for name in is_known if is_known[name] or self[name].value()]
+        listed = served.recommender.catalogue.listed
+        return [
+            self[name] for name, known in served.known.items() if self[name].value() or (known & listed).any()
+        ]
+
+    def caveats(self, film_ids: Sequence[int] | None = None) -> list[str]:
+        """A sentence for each filter in use on a detail that most of these films, or of all, lack."""
+        served = live_model.current()
+        catalogue = served.recommender.catalogue
+        among = catalogue.listed if film_ids is None else catalogue.among(film_ids)
+        counts = {name: (known & among).sum() for name, known in served.known.items() if self[name].value()}
+        return [
+            f"The {DETAILS[name]} is known for only {count:,} of these {among.sum():,} films. "
+            "The rest are left out."
+            for name, count in counts.items()
+            if 2 * count < among.sum()
+        ]
 
     def details_in_words(self) -> list[str]:
         given = self.cleaned_data
@@ -122,7 +134,7 @@ class FilterForm(DetailsForm):
         self.length = self.usual_length
 
     def clean(self) -> None:
-        given = dict(self.cleaned_data)
+        given = {name: value for name, value in self.cleaned_data.items() if name in FilterForm.base_fields}
         self.length = given.pop("n", None) or self.usual_length
         try:
             self.filters = filters_from(**given)
@@ -136,4 +148,8 @@ class FilterForm(DetailsForm):
         has_more = len(shown) == self.length < LONGEST
         longer = min(self.length + self.usual_length, LONGEST)
         more = here(self.request, n=longer, shown=tiles.places_of(shown)) if has_more else None
-        return tiles.grid_context(self.request, shown) | {"form": self, "more": more}
+        return tiles.grid_context(self.request, shown) | {
+            "form": self,
+            "more": more,
+            "caveats": self.caveats(),
+        }

@@ -66,6 +66,7 @@ def joint_list(request: HttpRequest, group_id: int) -> HttpResponse:
     link = request.build_absolute_uri(reverse("group-invitation", args=[group.link])) if group.link else None
     context = form.context(joint_tiles(request, audience, films)) | {"why_none": note}
     about = {"group": group, "link": link, "sharers": audience.sharers, "age_limit": audience.age_limit}
+    context["watchlist_sharers"] = group.watchlist_sharers.filter(is_active=True).order_by("username")
     return render(request, "together/group.html", context | about)
 
 
@@ -81,6 +82,11 @@ def joint_tiles(request: HttpRequest, audience: Audience, film_ids: list[int]) -
 @action
 def share_seen(request: HttpRequest, group_id: int) -> None:
     groups.share_seen(member(request), own_group(request, group_id), is_sharing="share" in request.POST)
+
+
+@action
+def share_watchlist(request: HttpRequest, group_id: int) -> None:
+    groups.share_watchlist(member(request), own_group(request, group_id), is_sharing="share" in request.POST)
 
 
 @action

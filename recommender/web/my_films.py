@@ -1,40 +1,85 @@
 """A member's own ratings, marks and taste."""
 
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import formats
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member
-from recommender.services.browsing import taste
-from recommender.services.histories import ratings
-from recommender.services.recommending import lists
+from recommender.services.browsing import orders, search, taste, years
+from recommender.services.histories import marks, ratings
 from recommender.web import charts, tiles
-from recommender.web.tiles import page_of
+from recommender.web.filters import FilterForm
+
+MARK_ORDERS = {"latest": "Latest", **orders.ORDERS}
+HEADINGS = {
+    "seen": "Seen, but not rated",
+    "watchlist": "Watchlist",
+    "dismissed": "Not interested",
+    "liked": "Liked",
+}
+
+
+class OwnFilmsForm(FilterForm):
+    gems = None  # type: ignore[assignment]
+    q = forms.CharField(label="The search", required=False, max_length=search.LONGEST_SEARCH)
 
 
 @require_safe
 @login_required
 def my_ratings(request: HttpRequest) -> HttpResponse:
-    user = member(request)
-    order = request.GET.get("sort", "")
-    order = order if order in ratings.ORDERS else "latest"
-    rated = ratings.ratings_of(user, order)
-    page = page_of(request, rated.values_list("film", flat=True))
-    grid = tiles.grid_context(request, tiles.tiles_in_place(request, page.rows))
-    context = {"page": page, "order": order, "orders": list(ratings.ORDERS), "total": rated.count()}
-    return render(request, "my/ratings.html", grid | context)
+    choices = {name: name.capitalize() for name in ratings.ORDERS}
+    order = _order(request, choices)
+    dates = dict(ratings.ratings_of(member(request), order).values_list("film", "rated_at"))
+    context = {"heading": "My ratings", "order": order, "orders": choices}
+    return render(request, "my/films.html", _listing(request, list(dates), dates, "Rated") | context)
 
 
 @require_safe
 @login_required
 def marked(request: HttpRequest, kind: str) -> HttpResponse:
-    order = "best" if request.GET.get("sort") == "best" else "latest"
-    films = lists.marked_films(member(request), kind, order)
-    page = page_of(request, films)
-    grid = tiles.grid_context(request, tiles.tiles_in_place(request, page.rows))
-    context = {"page": page, "kind": kind, "order": order, "total": len(films)}
-    return render(request, "my/marked.html", grid | context)
+    user, order = member(request), _order(request, MARK_ORDERS)
+    dates = dict(marks.marks_of(user, kind).values_list("film", "marked_at"))
+    film_ids = np.array(list(dates), np.int64)
+    film_ids = film_ids if order == "latest" else orders.in_order(order, user, film_ids)
+    context = {"heading": HEADINGS[kind], "kind": kind, "order": order, "orders": MARK_ORDERS}
+    return render(request, "my/films.html", _listing(request, film_ids.tolist(), dates, "Added") | context)
+
+
+def _order(request: HttpRequest, choices: dict[str, str]) -> str:
+    order = request.GET.get("sort", "")
+    return order if order in choices else "latest"
+
+
+def _listing(
+    request: HttpRequest, film_ids: list[int], dates: dict[int, datetime | None], verb: str
+) -> dict[str, Any]:
+    form = OwnFilmsForm(request)
+    found = (
+        orders.narrowed(member(request), film_ids, form.cleaned_data["q"], form.filters)
+        if form.is_valid()
+        else []
+    )
+    page = tiles.page_of(request, found, len(found))
+    shown = tiles.tiles_in_place(request, page.rows)
+    for tile in shown:
+        if when := dates[tile.film.pk]:
+            tile.note = f"{verb} {formats.date_format(when, 'j M Y')}"
+    context = {
+        "form": form,
+        "page": page,
+        "total": len(film_ids),
+        "found": len(found),
+        "caveats": form.caveats(film_ids),
+        "kept": {name: request.GET.get(name) for name in ("q", "sort")},
+    }
+    return tiles.grid_context(request, shown) | context
 
 
 @require_safe
@@ -48,4 +93,20 @@ def my_taste(request: HttpRequest) -> HttpResponse:
         "comparisons": [(heading, charts.share_bars(rows)) for heading, rows in shares.items()],
         "directors": own.directors,
     }
-    return render(request, "my/taste.html", context)
+    return render(request, "my/taste.html", context | _year_in_review(request))
+
+
+def _year_in_review(request: HttpRequest) -> dict[str, Any]:
+    """Of the year that was asked for, or else the latest."""
+    months = years.months_of(member(request))
+    if not months:
+        return {}
+    year = next((own for own in months if str(own) == request.GET.get("year")), max(months))
+    review = years.review_of(member(request), year, months[year])
+    favourites = tiles.tiles_by_id(request, review.favourite_ids)
+    return {
+        "years": months,
+        "review": review,
+        "months": charts.month_bars(year, review.by_month),
+        "favourites": favourites,
+    }

@@ -1,15 +1,14 @@
 """Template tags and filters, loaded for every template."""
 
 import zlib
-from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 from django import template
 from django.http import HttpRequest
 from django.template import engines
-from django.template.defaultfilters import floatformat, truncatewords
+from django.template.defaultfilters import floatformat
 from django.urls import get_script_prefix, reverse
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.http import urlencode
@@ -22,97 +21,34 @@ from recommender.models import Film, SiteOptions
 from recommender.services import posters
 from recommender.services.recommending.cards import ReasonCard
 from recommender.services.wikidata import planning
+from recommender.web.blurbs import blurb
 from recommender.web.context import site_options
 from recommender.web.tiles import Tile
 
 HUES = 12
-TONES = 3
-PLACES = 3
-# How far back a card's neighbours are: the one beside it, and the one above it in two or five columns.
-NEIGHBOURS = (1, 2, 5)
-# The first of a film's genres in this order chooses its motif, so telling genres come before broad ones.
-MOTIFS = {
-    "Animation": "dots",
-    "Horror": "moon",
-    "Film-Noir": "blinds",
-    "Western": "sun",
-    "Sci-Fi": "orbit",
-    "Musical": "rays",
-    "Documentary": "grid",
-    "War": "peaks",
-    "Fantasy": "moon",
-    "Crime": "blinds",
-    "Romance": "pair",
-    "Adventure": "peaks",
-    "Action": "rays",
-    "Thriller": "orbit",
-    "Comedy": "dots",
-}
-ALL_MOTIFS = sorted(set(MOTIFS.values()))
+# How far back a card's neighbours are: the one beside it, and the one above it in five or six columns.
+NEIGHBOURS = (1, 2, 5, 6)
 register = template.Library()
 
 _ANY_ID = 987654321
-MARK_LABELS = {"seen": "Seen it", "watchlist": "Watchlist", "dismissed": "Not interested", "liked": "Liked"}
+MARK_LABELS = {"watchlist": "Watchlist", "seen": "Seen it", "dismissed": "Not interested", "liked": "Like"}
 
 
-class Look(NamedTuple):
-    hue: int
-    tone: int
-    motif: str
-    place: int
-    title: str
-
-    def __str__(self) -> str:
-        """As classes, since the CSP forbids inline styles."""
-        return " ".join(f"{name}-{value}" for name, value in self._asdict().items())
-
-
-def looks_of(films: Iterable[Film]) -> list[Look]:
-    """A look for each film of a grid: its own, unless that is too like a neighbour's."""
-    looks: list[Look] = []
-    for film in films:
-        looks.append(look_of(film, looks))
-    return looks
-
-
-def look_of(film: Film, earlier: Sequence[Look] = ()) -> Look:
-    seed = zlib.crc32(str(film).encode())
-    neighbours = [earlier[-back] for back in NEIGHBOURS if back <= len(earlier)]
-    taken_hues = {(look.hue + step) % HUES for look in neighbours for step in (-1, 0, 1)}
-    taken_hues |= {look.hue for look in earlier[-max(NEIGHBOURS) :]}
-    taken_motifs = {look.motif for look in neighbours}
-    hues = [(seed + step) % HUES for step in range(HUES)]
-    motifs = [motif for genre, motif in MOTIFS.items() if genre in film.genres]
-    motifs += [ALL_MOTIFS[(seed // 1000 + step) % len(ALL_MOTIFS)] for step in range(len(ALL_MOTIFS))]
-    return Look(
-        hue=next(hue for hue in hues if hue not in taken_hues),
-        tone=seed // (HUES * PLACES) % TONES,
-        motif=next(motif for motif in motifs if motif not in taken_motifs),
-        place=seed // HUES % PLACES,
-        title=_title_size(film.title),
-    )
-
-
-def _title_size(title: str) -> str:
-    if len(title) > 30 or any(len(word) > 9 for word in title.split()):
-        return "long"
-    return "short" if len(title) < 8 else "usual"
-
-
-@register.filter
-def poster_classes(film: Film) -> str:
-    return str(look_of(film))
+def with_hues(tiles: list[Tile]) -> list[tuple[Tile, int]]:
+    """Each tile of a grid, with its film's own hue unless that is too like a neighbour's."""
+    hues: list[int] = []
+    for tile in tiles:
+        taken = {hues[-back] for back in NEIGHBOURS if back <= len(hues)}
+        taken |= {(hue + step) % HUES for hue in hues[-1:] for step in (-1, 1)}
+        seed = zlib.crc32(tile.film.title.encode())
+        hues.append(next(hue for step in range(HUES) if (hue := (seed + step) % HUES) not in taken))
+    return list(zip(tiles, hues, strict=True))
 
 
 def poster_address(tile: Tile, options: SiteOptions) -> str:
     """Where this site serves the film's poster. It changes with the source, so browsers can keep a copy."""
     source = posters.source_of(tile.film, options, tile.availability.poster)
     return f"{url('poster', tile.film.pk)}?v={posters.digest(source)[:8]}" if source else ""
-
-
-def with_looks(tiles: list[Tile]) -> list[tuple[Tile, str]]:
-    """Each tile of a grid, with classes that set its poster apart from its neighbours'."""
-    return list(zip(tiles, map(str, looks_of(tile.film for tile in tiles)), strict=True))
 
 
 @register.filter
@@ -181,9 +117,9 @@ def draw(context: template.RequestContext, macro: str, *arguments: object, **opt
 
 def jinja_environment(**options: Any) -> Environment:
     environment = Environment(**options, trim_blocks=True, lstrip_blocks=True)
-    helpers = (url, poster_address, with_looks, with_links, name_links, duration, star_buttons)
+    helpers = (url, poster_address, with_hues, blurb, with_links, name_links, duration, star_buttons)
     environment.globals |= {helper.__name__: helper for helper in helpers} | {"MARK_LABELS": MARK_LABELS}
-    environment.filters |= {"floatformat": floatformat, "truncatewords": truncatewords}
+    environment.filters |= {"floatformat": floatformat}
     return environment
 
 

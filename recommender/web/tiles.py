@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest
 
 from recommender.http.requests import here, viewer
@@ -27,6 +28,7 @@ class Tile:
     pick: Recommendation | None = None
     reason: ReasonCard | None = None
     note: str = ""
+    label: str = ""
 
 
 def tiles_of(request: HttpRequest, films: Iterable[Film]) -> list[Tile]:
@@ -83,17 +85,28 @@ def places_of(tiles: list[Tile]) -> str:
 
 
 class Page(NamedTuple):
+    """`links` has each nearby page's number and address. A gap has no address."""
+
     rows: list[Any]
     number: int
     previous: str | None
     next: str | None
+    links: list[tuple[object, str]]
 
 
-def page_of(request: HttpRequest, rows: Any) -> Page:
-    """The page that was asked for. Django's Paginator would count the rows, and so run a search twice."""
+def page_of(request: HttpRequest, rows: Any, total: int | None = None, size: int = PAGE_SIZE) -> Page:
+    """Pages are numbered if the `total` is known. Counting would run a search twice."""
     given = request.GET.get("page", "")
     number = max(int(given), 1) if given.isdecimal() and len(given) < 7 else 1
-    found = list(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE + 1])
-    previous = here(request, page=number - 1) if number > 1 else None
-    following = here(request, page=number + 1) if len(found) > PAGE_SIZE else None
-    return Page(found[:PAGE_SIZE], number, previous, following)
+    links: list[tuple[object, str]] = []
+    if total is not None:
+        pages = Paginator(range(total), size)
+        number = min(number, pages.num_pages)
+        nearby = pages.get_elided_page_range(number, on_each_side=1, on_ends=1)
+        links = [
+            (own, "" if own == pages.ELLIPSIS else here(request, page=own, shown=None)) for own in nearby
+        ]
+    found = list(rows[(number - 1) * size : number * size + 1])
+    previous = here(request, page=number - 1, shown=None) if number > 1 else None
+    following = here(request, page=number + 1, shown=None) if len(found) > size else None
+    return Page(found[:size], number, previous, following, links)

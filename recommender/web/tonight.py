@@ -38,6 +38,7 @@ class EveningForm(forms.Form):
     mood = forms.ChoiceField(label="In the mood for", choices=MOODS, required=False)
     q = forms.CharField(label="Or in your own words", required=False, max_length=LONGEST_REQUEST)
     age = forms.IntegerField(label="Youngest viewer", required=False, min_value=0, max_value=OLDEST_VIEWER)
+    watchlists = forms.BooleanField(label="Only from our watchlists", required=False)
     anywhere = forms.BooleanField(label="Also films outside the library", required=False)
 
     def __init__(self, request: HttpRequest) -> None:
@@ -63,11 +64,13 @@ def choose(request: HttpRequest) -> HttpResponse:
     has_library = together.has_library(audience.members)
     in_library = False if given["anywhere"] else None
     filters = tonight.filters_for(audience, given["runtime_max"], given["age"], in_library)
-    choice = tonight.choose(audience, filters, given["mood"], given["q"])
+    choice = tonight.choose(audience, filters, given["mood"], given["q"], given["watchlists"])
     if choice.picks:
         shown = tiles.recommended_tiles(request, [choice.picks[film_id] for film_id in choice.film_ids])
     else:
         shown = group_pages.joint_tiles(request, audience, choice.film_ids)
+    for tile in shown:
+        tile.label = choice.labels.get(tile.film.pk, "")
     youngest = min((age for age in (given["age"], audience.age_limit) if age is not None), default=None)
     context = {"form": form, "audience": audience, "has_library": has_library, "filters": filters}
     context |= {"youngest": youngest, "why_none": choice.note, "understood": choice.understood}
@@ -93,7 +96,7 @@ def end_rest(request: HttpRequest, film_id: int) -> None:
 @login_required
 def resting(request: HttpRequest) -> HttpResponse:
     ends = dict(marks.rests_of(member(request)).values_list("film", "until"))
-    page = page_of(request, list(ends))
+    page = page_of(request, list(ends), len(ends))
     shown = tiles.tiles_in_place(request, page.rows)
     for tile in shown:
         tile.note = f"Rests until {formats.date_format(timezone.localdate(ends[tile.film.pk]), 'j F')}"

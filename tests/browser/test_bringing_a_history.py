@@ -18,7 +18,7 @@ def test_from_a_letterboxd_zip_to_a_joint_list_on_a_phone(site, latest_small, ne
     page.get_by_role("button", name="Emma (1996)").first.click()
     expect(page.get_by_text("The Quiet Bay Ferry (2025)").first).to_be_visible()
     page.get_by_role("button", name="Add all my missing films").click()
-    expect(page.get_by_role("link", name="Imported 11")).to_be_visible(timeout=60_000)
+    expect(page.get_by_role("link", name="Imported 12")).to_be_visible(timeout=60_000)
 
     page.get_by_role("link", name="See your top 10").click()
     page.get_by_text("Filter", exact=True).click()

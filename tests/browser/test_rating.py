@@ -38,7 +38,7 @@ def test_a_first_visit_on_a_phone(new_page):
 def test_stars_by_keyboard(page, films):
     steps.sign_up(page, "cy")
     page.goto(films["Horror A"].get_absolute_url())
-    page.get_by_role("link", name="Search TMDB").focus()
+    page.locator("#yours-dismissed").focus()
     for key in ("Tab", "ArrowRight", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#yours [aria-pressed=true]").first).to_be_focused()

@@ -156,6 +156,7 @@ def test_a_narrow_phone(page, ada):
     groups.start_group(ada, "Wednesday cinema club")
     page.set_viewport_size(NARROW_PHONE)
     page.get_by_role("link", name="Preferences").click()
+    page.get_by_text("For the curious").click()
     page.locator("#method-popular").click()
     page.get_by_role("link", name="For you").click()
     expect(page.get_by_text("Chosen by Popular")).to_be_in_viewport(ratio=1)

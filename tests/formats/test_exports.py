@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -5,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recommender.formats.history import Entry
+from recommender.formats.history.entries import Viewed
 from recommender.formats.history.writer import as_download, write_files, write_history
 from recommender.formats.records import HALF_STARS, FilmRecord
 from tests.formats.test_history import read
@@ -49,24 +51,35 @@ def test_our_layout_comes_back_the_same(written):
     assert read_back(written, "recsite") == written
 
 
-@settings(derandomize=True, database=None, deadline=None)
-@given(films)
-def test_letterboxds_layout_comes_back(film):
-    entry = Entry("", 0, replace(film, other_titles=()), "rated", 3.5, datetime(2020, 1, 2, tzinfo=UTC))
-    assert read_back([entry], "letterboxd") == [entry]
+notes = (
+    st.lists(awkward | st.sampled_from(["\n", "\n\n", "a", "\t"]), max_size=10).map("".join).map(str.strip)
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(films, notes, st.booleans())
+def test_a_viewing_comes_back_from_either_layout(film, note, is_rewatch):
+    film, viewing = replace(film, other_titles=()), Viewed("2020-01-02", 0, note, is_rewatch, 3.5)
+    written = [Entry("", 0, film, "diary", viewing=viewing), Entry("", 0, film, "rated", 3.5)]
+    for layout in ("recsite", "letterboxd"):
+        first = read_back(written, layout)[0]
+        assert (first.film, first.viewing) == (film, viewing)
+    assert not re.search(r"[;\n][=+@]", write_history(written, "recsite"))
 
 
 def test_letterboxds_layout_is_as_it_reads_it():
     dundee, when = FilmRecord("", '"Crocodile" Dundee', 1986), datetime(2020, 1, 2, 3, tzinfo=UTC)
     written = [
+        Entry("", 0, dundee, "diary", viewing=Viewed("2019-05-06", 0, "Fun, mostly", True, 3)),
         Entry("", 0, dundee, "rated", 3.5, when),
-        Entry("", 0, dundee, "seen"),
-        Entry("", 0, FilmRecord("", "+1", 2013), "seen"),
+        Entry("", 0, dundee, "liked"),
+        Entry("", 0, FilmRecord("", "+1", 2013), "seen", when=when),
         Entry("", 0, FilmRecord("", "Up", 2009), "watchlist"),
     ]
     assert write_history(written, "letterboxd").splitlines()[1:] == [
-        r',,"\"Crocodile\" Dundee",1986,3.5,2020-01-02,',
-        ",,+1,2013,,,",
+        r',,"\"Crocodile\" Dundee",1986,3,2019-05-06,,true,"Fun, mostly",true',
+        r',,"\"Crocodile\" Dundee",1986,3.5,,,,,true',
+        ",,+1,2013,,,,,,",
     ]
 
 
@@ -82,3 +95,5 @@ def test_exports_with_fewer_columns_still_import():
     assert (ours.film.title, ours.film.year, ours.status) == ("=1 (1982)", None, "dismissed")
     (theirs,) = read("imdbID,tmdbID,Title,Year,Rating\n,,'+1,2013,\n")
     assert (theirs.film.title, theirs.status) == ("+1", "seen")
+    (dated,) = read("imdbID,tmdbID,Title,Year,Rating,WatchedDate,LetterboxdURI\n,,Up,2009,4,2020-01-02,\n")
+    assert (dated.when.year, dated.viewing) == (2020, None)

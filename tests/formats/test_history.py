@@ -139,7 +139,7 @@ def test_a_trakt_zip_of_numbered_parts():
 
 def test_a_zips_other_files_are_never_opened():
     texts = unpack((SAMPLES / "letterboxd-export.zip").read_bytes(), "export.zip")
-    assert list(texts) == ["ratings.csv", "watched.csv", "watchlist.csv"]
+    assert list(texts) == ["ratings.csv", "watched.csv", "watchlist.csv", "likes/films.csv"]
 
 
 @pytest.mark.parametrize(

@@ -213,7 +213,7 @@ def test_netflixs_zip_is_read_for_one_profile():
 
 
 def test_what_was_not_read_is_named():
-    films = [["ID", "Title", "Rating", "Notes", "Empty", None], [1, "Heat", 4.5, "Long", None, "stray"]]
+    films = [["ID", "Title", "Rating", "Where", "Empty", None], [1, "Heat", 4.5, "Long", None, "stray"]]
     history = read_history(unpack(workbook(Films=films, Cover=[["Hello"]]), "a.xlsx"), Answers())
-    assert history.unread_columns == [("a.xlsx, sheet Films", ["ID", "Notes", "column 6"])]
+    assert history.unread_columns == [("a.xlsx, sheet Films", ["ID", "Where", "column 6"])]
     assert history.unread_files == ["a.xlsx, sheet Cover"]

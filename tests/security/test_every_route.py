@@ -1,6 +1,7 @@
 """Every URL and method, as a visitor, another member and staff. A route without a rule here fails."""
 
 import re
+from datetime import date
 
 import pytest
 from django.db import transaction
@@ -11,7 +12,7 @@ from recommender.formats.records import FilmRecord
 from recommender.models import Film, Group
 from recommender.services import clients, groups
 from recommender.services.accounts import members, tokens
-from recommender.services.histories import ratings
+from recommender.services.histories import diary, ratings
 from tests.support.fixtures import add_films, export_text, import_text, make_member
 from tests.support.routes import METHODS, routes
 
@@ -24,6 +25,8 @@ RULES = [
     ),
     ("anyone", r"films/(suggestions|<int:film_id>/(poster|similar))/"),
     ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
+    ("owner", r"(api/v1/me|my)/diary/<int:viewing_id>/(remove/)?"),
+    ("member", r"(api/v1/me|my)/diary/|films/<int:film_id>/log/"),
     (
         "member",
         r"welcome/|for-you/(method/)?|films/add/|films/<int:film_id>/(why|rate|mark|skip|skip/undo|correct)/",
@@ -58,7 +61,7 @@ RULES = [
 ]
 PRIVATE = ["Secret token name", "Secret file.csv", "Secret group", "ada@example.org"]
 # A rating shows as its stars, or as its film where nothing else would list that film.
-PRIVATE += ['"rating":4.5', "Secret film"]
+PRIVATE += ['"rating":4.5', "Secret film", "Secret note"]
 
 
 def rule_for(route):
@@ -89,6 +92,7 @@ def parameters(ada, films):
         "row_id": member_import.rows.get().pk,
         "token_id": ada.tokens.get().pk,
         "statement_id": ada.statements.last().pk,
+        "viewing_id": diary.log(ada, film, date(2020, 1, 2), "Secret note")[0].pk,
         "question_id": 1,
         "key_id": 1,
         "layout": "recsite",
@@ -151,7 +155,7 @@ def test_every_route(ada, parameters, who):
 
 def test_ada_herself_is_shown_everything_private(signed_in, parameters):
     """Otherwise its absence from other people's pages would prove nothing."""
-    paths = ["/account/", "/my/imports/", "/together/", "/my/ratings/", "/api/v1/me/ratings/"]
+    paths = ["/account/", "/my/imports/", "/together/", "/my/ratings/", "/my/diary/", "/api/v1/me/ratings/"]
     shown = "".join(signed_in.get(path).text for path in paths)
     assert [secret for secret in PRIVATE if secret not in shown] == []
 

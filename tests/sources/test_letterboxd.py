@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import pytest
@@ -22,7 +23,9 @@ def test_a_diary_gives_rated_and_seen_films_dated_as_in_the_export(letterboxd):
     letterboxd.log("ada", "Amélie & Co", 2001, 4.5, date(2024, 3, 9), 194)
     export = b"Date,Name,Year,Letterboxd URI,Rating,Watched Date\n2024-04-01,A,2001,,4,2024-03-09"
     when = read_history(unpack(export, "diary.csv")).entries[0].when
-    assert diary(letterboxd.url, "Ada", "recsite") == [
+    entries = diary(letterboxd.url, "Ada", "recsite")
+    assert entries[0].viewing.day == "2024-03-09"
+    assert [replace(entry, viewing=None) for entry in entries] == [
         Entry("diary", 1, FilmRecord("", "Amélie & Co", 2001, tmdb_id=194), "rated", 4.5, when),
         Entry("diary", 2, FilmRecord("", "Alien", 1979), "seen", None, when),
     ]

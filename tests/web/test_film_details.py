@@ -11,7 +11,9 @@ from recommender.formats.details import Details
 from recommender.models import Film
 from recommender.services import groups
 from recommender.services.histories import ratings
-from recommender.web.tags import HUES, looks_of
+from recommender.web.blurbs import LENGTH, blurb
+from recommender.web.tags import with_hues
+from recommender.web.tiles import Tile
 from tests.support.fixtures import set_details
 
 ODD_NAME = "../A/C & <b>100%_?#+ 李"
@@ -136,8 +138,15 @@ def test_newcomers_are_offered_recent_films_that_nobody_here_has_rated():
 
 
 def test_neighbouring_posters_differ_even_for_films_that_are_alike():
-    looks = looks_of([Film(title="Twin", year=2000, genres=["Horror"])] * 40)
-    for apart in (1, 2, 5):
-        for one, other in zip(looks, looks[apart:], strict=False):
-            assert one.motif != other.motif
-            assert 1 < (one.hue - other.hue) % HUES < HUES - 1
+    tiles = [Tile(Film(title="Twin"), None, None)] * 40
+    hues = [hue for _, hue in with_hues(tiles)]
+    for apart in (1, 2, 5, 6):
+        assert all(one != other for one, other in zip(hues, hues[apart:], strict=False))
+
+
+def test_a_card_tells_the_story_and_not_the_credits():
+    credits = "Heat is a 1995 American crime film by M. Mann. It stars Robert Downey Jr. and Al Pacino. "
+    assert blurb(f"{credits}It follows a thief. He runs.") == "It follows a thief. He runs."
+    assert blurb(f"{credits}Al plays a man who hunts him.") == "Al plays a man who hunts him."
+    assert blurb("A thief plans one last job. It goes wrong.") == "A thief plans one last job. It goes wrong."
+    assert len(blurb("word " * 1000)) <= LENGTH

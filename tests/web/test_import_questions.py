@@ -41,7 +41,7 @@ def test_the_api_and_the_command_take_the_column(api, ada, films, tmp_path):
 
 def test_a_large_export_for_letterboxd_comes_in_parts(signed_in, api, ada, films, monkeypatch, tmp_path):
     import_text(ada, "Title,Rating\nHorror A,4.5\nAn unknown film,3\n")
-    monkeypatch.setattr(writer, "LARGEST_FOR_LETTERBOXD", 100)
+    monkeypatch.setattr(writer, "LARGEST_FOR_LETTERBOXD", 120)
     names = ["films-letterboxd-1.csv", "films-letterboxd-2.csv"]
     for reply in (signed_in.get("/my/export/letterboxd/"), api.get("/api/v1/me/export/?layout=letterboxd")):
         assert zipfile.ZipFile(io.BytesIO(reply.content)).namelist() == names

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 from django.core.cache import caches
 from django.db import connection
@@ -6,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from recommender.models import User
 from recommender.services import groups
 from recommender.services.accounts import tokens
-from recommender.services.histories import marks, ratings
+from recommender.services.histories import diary, marks, ratings
 from tests.support.fixtures import add_films, import_text, make_member
 
 PATHS = [
@@ -17,6 +19,9 @@ PATHS = [
         "/my/ratings/",
         "/my/watchlist/?sort=best",
         "/my/taste/",
+        "/my/diary/",
+        "/api/v1/me/diary/",
+        "/films/?sort=best&unseen=on",
     ),
     *(
         "/my/imports/",
@@ -50,6 +55,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
             ratings.rate(ada, next(unused), 4)
             marks.set_mark(ada, next(unused), "watchlist")
             marks.rest(ada, film)
+            diary.log(ada, film, date(2020, 1, 2), "Fine.")
             tokens.create_token(make_member(f"m{film.pk}"))
             groups.start_group(ada)
             add_films(*[(f"Twin {film.pk}", 2000)] * 2)

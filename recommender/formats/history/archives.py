@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history import entries
+from recommender.formats.history.sources import LETTERBOXD_HEARTS
 from recommender.formats.history.trakt import is_history_file
 from recommender.formats.history.workbooks import check_workbook_size, sheets_as_csv
 from recommender.formats.text import decode
@@ -19,7 +20,7 @@ MOST_FILES_NAMED = 100
 
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _WORKBOOK_PART = "xl/workbook.xml"
-# In order of authority. Letterboxd's deleted, orphaned, liked and listed films are in folders of their own.
+# In order of authority. Letterboxd's deleted, orphaned and listed films are in folders of their own.
 _LETTERBOXD = ("ratings.csv", "diary.csv", "reviews.csv", "watched.csv", "watchlist.csv")
 _NETFLIX = ("viewingactivity.csv", "ratings.csv")
 _SKIPPED = {"deleted", "orphaned", "likes", "lists", "__macosx"}
@@ -100,6 +101,7 @@ def _history_files(members: list[zipfile.ZipInfo], name: str) -> list[zipfile.Zi
     is_netflix = any(path.name == _NETFLIX[0] for path in tables)
     names = _NETFLIX if is_netflix else _LETTERBOXD
     named = [path for known in names for path in tables if path.name == known]
+    named += [path for path in paths if named and path.match(LETTERBOXD_HEARTS)]
     trakt = sorted((path for path in paths if is_history_file(str(path))), key=lambda p: (len(str(p)), p))
     ours = [path for path in tables if _OUR_PART.fullmatch(path.name)]
     readable = [path for path in paths if path.suffix == ".json" or path in tables]

@@ -15,9 +15,26 @@ MOST_LINES = 1_200_000  # Blank ones too. A spreadsheet can save every one of it
 LONGEST_URI = 200
 
 
+class Viewed(NamedTuple):
+    """One viewing, which is stored as a JSON list. `turn` counts a film's viewings on one ISO `day` from 0.
+
+    A review may have no day. `stars` are those that were given at the time.
+    """
+
+    day: str | None = None
+    turn: int = 0
+    note: str = ""
+    is_rewatch: bool = False
+    stars: float | None = None
+
+    @property
+    def occasion(self) -> tuple[str | None, int]:
+        return self.day, self.turn
+
+
 @dataclass(frozen=True)
 class Entry:
-    """One row. `status` is rated or the name of a mark; or else not_a_film or invalid, with a `note`.
+    """One row. `status` is rated, diary or the name of a mark; or else not_a_film or invalid, with a `note`.
 
     A row that is not a film keeps its stars and date, and `status_if_film`: it may prove to be one after all.
     Our own export adds the film's `site_id`, and names the films that its owner said were `not_these`.
@@ -34,6 +51,9 @@ class Entry:
     site_id: int | None = None
     not_these: tuple[str, ...] = ()
     is_synced: bool = False
+    viewing: Viewed | None = None
+    # Letterboxd's address for the viewing, which its review shares.
+    viewing_uri: str = ""
 
 
 class ImportFile(NamedTuple):

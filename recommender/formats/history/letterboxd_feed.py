@@ -1,17 +1,23 @@
 """The RSS feed of a Letterboxd member's diary."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from xml.etree.ElementTree import Element, ParseError
 
+from bs4 import BeautifulSoup
 from defusedxml.ElementTree import fromstring
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import Entry, check_length, tidy, tmdb_id, year_in
+from recommender.formats.history.viewings import DIARY, LONGEST_NOTE, with_turns, with_viewing
 from recommender.formats.records import HALF_STARS, FilmRecord
 from recommender.formats.tables import to_number
 
+_SPOILER_WARNING = "This review may contain spoilers."
+_MOST_PARAGRAPHS = 1000
 _NAMESPACES = {"letterboxd": "https://letterboxd.com", "tmdb": "https://themoviedb.org"}
 
 
@@ -25,14 +31,17 @@ def read_feed(content: bytes) -> list[Entry]:
         raise FormatError("This is not an RSS feed.")
     items = channel.findall("item")
     check_length(len(items))
-    return [_entry(item, line) for line, item in enumerate(items, 1) if _is_film(item)]
+    oldest_first = [(line, item) for line, item in enumerate(items, 1) if _is_film(item)][::-1]
+    entries = with_turns([entry for line, item in oldest_first for entry in _entries(item, line)])
+    return sorted(entries, key=lambda entry: entry.line)
 
 
 def _is_film(item: Element) -> bool:
     return bool(_text(item, "letterboxd:filmTitle")) and not _text(item, "tmdb:tvId")
 
 
-def _entry(item: Element, line: int) -> Entry:
+def _entries(item: Element, line: int) -> Iterator[Entry]:
+    """A review or a heart may be added later, so each is an entry of its own."""
     film = FilmRecord(
         outside_id="",
         title=_text(item, "letterboxd:filmTitle"),
@@ -40,10 +49,26 @@ def _entry(item: Element, line: int) -> Entry:
         tmdb_id=tmdb_id(_text(item, "tmdb:movieId")),
     )
     stars = to_number(_text(item, "letterboxd:memberRating"))
-    when = read_date(_text(item, "letterboxd:watchedDate")) or _day_logged(item)
-    if stars in HALF_STARS:
-        return Entry("diary", line, film, "rated", stars, when)
-    return Entry("diary", line, film, "seen", when=when)
+    watched = read_date(_text(item, "letterboxd:watchedDate"))
+    entry = Entry("diary", line, film, "seen", when=watched or _day_logged(item))
+    rated = replace(entry, status="rated", stars=stars) if stars in HALF_STARS else entry
+    uri, is_rewatch = _text(item, "guid"), _text(item, "letterboxd:rewatch") == "Yes"
+    yield with_viewing(rated, watched, is_rewatch=is_rewatch, uri=uri)
+    if review := _review(item):
+        yield with_viewing(replace(entry, file="reviews", status=DIARY), watched, review, uri=uri)
+    if _text(item, "letterboxd:memberLike") == "Yes":
+        yield replace(entry, file="likes", status="liked")
+
+
+def _review(item: Element) -> str:
+    """The description of an entry without one only says when the film was watched."""
+    if "-review-" not in _text(item, "guid"):
+        return ""
+    page = BeautifulSoup(f"<div>{item.findtext('description', '')[: 2 * LONGEST_NOTE]}</div>", "html.parser")
+    for line_break in page.find_all("br"):
+        line_break.replace_with("\n")
+    paragraphs = [paragraph.get_text().strip() for paragraph in page.find_all("p", limit=_MOST_PARAGRAPHS)]
+    return "\n\n".join(text for text in paragraphs if text not in ("", _SPOILER_WARNING))
 
 
 def _day_logged(item: Element) -> datetime | None:

@@ -6,11 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
+from itertools import pairwise
 
 from recommender.formats.errors import FormatError
 from recommender.formats.history import sources, statuses
 from recommender.formats.history.entries import Entry, as_not_a_film, tidy
 from recommender.formats.history.questions import Question
+from recommender.formats.history.viewings import with_viewing
 from recommender.formats.records import HALF_STARS
 from recommender.formats.tables import Row, to_number
 
@@ -20,6 +23,7 @@ FEWEST_MINUTES = 30
 _THUMBS: dict[float | None, float] = {1: 1.0, 2: 4.0, 3: 5.0}
 # Titles that begin alike are a series' episodes once there are more than films of one name would explain.
 _MOST_FILMS_OF_A_NAME, _MOST_IN_A_DAY = 7, 2
+_A_WEEK = timedelta(weeks=1)
 _IS_AN_EPISODE = "It is an episode."
 _TRAILER = re.compile(r"(?i)\((\w+ )?(trailer|teaser|clip)( \d+)?\)$|_hook_")
 
@@ -80,6 +84,17 @@ def with_series_told_apart(entries: Sequence[Entry]) -> list[Entry]:
         if entry.status == "rated" and entry.film.title in series
         else entry
         for entry in entries
+    ]
+
+
+def with_viewings(entries: Sequence[Entry]) -> list[Entry]:
+    """Sittings of a film within a week of each other are one viewing, on the day of the last."""
+    sittings = sorted({(own.film.title, own.when) for own in entries if own.status == "seen" and own.when})
+    unfinished = {one for one, then in pairwise(sittings) if then[0] == one[0] and then[1] - one[1] < _A_WEEK}
+    lasts = set(sittings) - unfinished
+    return [
+        with_viewing(own, own.when) if own.status == "seen" and (own.film.title, own.when) in lasts else own
+        for own in entries
     ]
 
 

@@ -9,6 +9,7 @@ from recommender.formats.history.sheets import read_sheet
 from recommender.formats.history.sources import NETFLIX, NoHeader
 from recommender.formats.history.statuses import status_in_name
 from recommender.formats.history.trakt import read_trakt
+from recommender.formats.history.viewings import with_turns
 from recommender.formats.records import FilmRecord
 
 _LEFT_OUT = "All of it was left out, as it has no column headed Title, IMDb ID or TMDB ID."
@@ -46,7 +47,9 @@ def read_history(texts: Mapping[str, str], answers: Answers | None = None) -> Im
     if len(entries) == len(refusals):
         raise refusals[0] if refusals else FormatError(f"There are no films in {', '.join(texts)}.")
     if source == NETFLIX:
-        entries = netflix.with_series_told_apart(entries)
+        entries = netflix.with_viewings(netflix.with_series_told_apart(entries))
+    elif source != "Trakt":  # Its players often report one viewing twice.
+        entries = with_turns(entries)
     return ImportFile(source, entries, unread_columns, unread_files)
 
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import columns, entries, netflix, ratings, sources, statuses
+from recommender.formats.history import columns, entries, netflix, ratings, sheet_diaries, sources, statuses
 from recommender.formats.history.dates import is_day_first, means_unknown, read_date
 from recommender.formats.history.entries import Entry, ImportFile, storable, tidy
 from recommender.formats.history.questions import Answers, Question
 from recommender.formats.history.sources import NETFLIX, SPREADSHEET, Source
+from recommender.formats.history.viewings import DIARY
 from recommender.formats.history.writer import read_list, unguarded
 from recommender.formats.matching.titles import parse_title
 from recommender.formats.records import LONGEST_TITLE, FilmRecord
@@ -76,7 +77,9 @@ def _read_rows(layout: Layout, rows: list[Row], answers: Answers) -> ImportFile:
         )
     if source.name == NETFLIX:
         read = netflix.as_netflix_means(rows, read)
-    reads_links = any(entry.film.letterboxd_uri for entry in read)
+    elif source.has_viewings:
+        read = sheet_diaries.with_diary(rows, read, source, day_first)
+    reads_links = any(entry.film.letterboxd_uri or entry.viewing_uri for entry in read)
     unread = columns.unread_columns(layout, rows, reads_links=reads_links)
     return ImportFile(source.name, read, [(layout.name, unread)] if unread else [])
 
@@ -134,6 +137,8 @@ def _unrated(source: Source, layout: Layout, rows: list[Row], answers: Answers) 
 
 def _status(row: Row, source: Source) -> str | None:
     """What the row's own words and ticks say."""
+    if source.name == "recsite" and row["status"] == DIARY:
+        return DIARY
     if named := source.statuses.get(heading_key(row["status"])) or statuses.status_named(row["status"]):
         return named
     if named := statuses.status_named(row["ticked"]) or statuses.status_named(row["wished"]):

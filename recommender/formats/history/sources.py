@@ -24,6 +24,7 @@ from recommender.formats.tables import (
 )
 
 NETFLIX, SPREADSHEET = "Netflix", "a spreadsheet"
+LETTERBOXD_HEARTS = "likes/films.csv"
 
 _HEADINGS = {
     "title": "title name filmname filmtitle movietitle moviename film movie films movies "
@@ -46,10 +47,15 @@ _HEADINGS = {
     "site_id": "siteid",
     "other_titles": "othertitles",
     "not_these": "notthese",
+    "note": "review myreview minireview note notes memo comment comments",
+    "rewatch": "rewatch rewatched",
+    "rating_then": "ratingthen",
 }
 _COLUMNS = Columns({column: tuple(words.split()) for column, words in _HEADINGS.items()}, required=())
 _LONGEST_LIST_DETAILS = 10_000
 _LETTERBOXD_KEYS = [heading_key(heading) for heading in LETTERBOXD_HEADER]
+# Its shorter forms, which earlier releases wrote. Their WatchedDate is the day of the rating.
+_WITH_DATES, _WITHOUT_DATES = _LETTERBOXD_KEYS[:7], _LETTERBOXD_KEYS[:5]
 _NETFLIX_COLUMNS = {
     "date": "starttime eventutcts utctitleadddate date",
     "duration": "duration",
@@ -61,6 +67,7 @@ _SIMKL_COLUMNS = {"status": "watchlist", "imdb": "imdb imdbid", "tmdb": "tmdb tm
 _YAMTRACK_COLUMNS = {
     "tmdb": "mediaid",
     "id_site": "source",
+    "viewed": "enddate",
     "logged": "progressedat progresschanged createdat",
 }
 _ICHECKMOVIES_COLUMNS = {
@@ -96,6 +103,7 @@ class Source(NamedTuple):
     statuses: Mapping[str, str] = {}
     # Whether a row of any type but "movie" is not a film. Its "anime" is mostly series.
     has_fixed_types: bool = False
+    has_viewings: bool = True
 
 
 def find_columns(text: str, name: str) -> Layout:
@@ -107,7 +115,7 @@ def find_columns(text: str, name: str) -> Layout:
             "Title, IMDb ID or TMDB ID."
         )
     layout = max(layouts, key=_likeness_to_header)
-    if _keys(layout) == _LETTERBOXD_KEYS:
+    if _keys(layout) in (_LETTERBOXD_KEYS, _WITH_DATES):
         return replace(layout, escape="\\")
     return layout
 
@@ -134,8 +142,11 @@ def recognise(layout: Layout, rows: Sequence[Row]) -> Source:
         {"imdbid", "tmdbid", "rating"} <= present and has_our_statuses
     ):
         return Source("recsite", 5, "rating", "invalid", is_ours=True)
-    if keys in (_LETTERBOXD_KEYS, _LETTERBOXD_KEYS[:5]):
-        return Source("Letterboxd", 5, "rating", "seen", is_ours=True, links_films=True)
+    if keys in (_LETTERBOXD_KEYS, _WITH_DATES, _WITHOUT_DATES):
+        ours = Source("Letterboxd", 5, "rating", "seen", is_ours=True, links_films=True)
+        return ours._replace(columns={"hearted": "liked"}, has_viewings=keys == _LETTERBOXD_KEYS)
+    if "letterboxduri" in present and layout.name.lower().replace("\\", "/").endswith(LETTERBOXD_HEARTS):
+        return Source("Letterboxd", 5, "", "liked", links_films=True)
     if "letterboxduri" in present:
         rating = first_of("yourrating", "myrating", "rating", "rating10")
         is_diary = first_of("watcheddate", "rewatch", "review") or re.search("diary|reviews", layout.name)

@@ -11,6 +11,7 @@ from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import Entry, ImportFile, tidy
 from recommender.formats.history.questions import Answers
 from recommender.formats.history.statuses import status_of_list
+from recommender.formats.history.viewings import with_viewing
 from recommender.formats.records import FilmRecord
 from recommender.formats.scales import Scale
 from recommender.formats.tables import to_number
@@ -69,7 +70,8 @@ def _with_status(entry: Entry, item: dict[str, Any], listed: str) -> Entry:
     when = read_date(_text(item.get(field)))
     rating = item.get("rating")
     if rating is None and field not in ("", "rated_at"):
-        return replace(entry, status=listed if field == "listed_at" else "seen", when=when, note="")
+        entry = replace(entry, status=listed if field == "listed_at" else "seen", when=when, note="")
+        return entry if field == "listed_at" else with_viewing(entry, when)
     if stars := Scale(10).stars_for(to_number(_text(rating))):
         return replace(entry, status="rated", stars=stars, when=when, note="")
     return replace(entry, note="It has no rating." if rating is None else entries.off_the_scale(rating, 10))

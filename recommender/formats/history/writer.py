@@ -5,10 +5,11 @@ import io
 import json
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from recommender.formats.history.entries import Entry, storable
+from recommender.formats.history.entries import Entry, Viewed, storable
 from recommender.formats.records import LONGEST_TITLE
 from recommender.formats.tables import Row
 
@@ -16,21 +17,25 @@ LAYOUTS = ("recsite", "letterboxd")
 OUR_HEADER = (
     *("imdb_id", "tmdb_id", "title", "year", "rating", "status", "rated_at"),
     *("site_id", "letterboxd_uri", "other_titles", "not_these"),
+    *("note", "rewatch", "rating_then"),
 )
-LETTERBOXD_HEADER = ("imdbID", "tmdbID", "Title", "Year", "Rating", "WatchedDate", "LetterboxdURI")
+LETTERBOXD_HEADER = (
+    *("imdbID", "tmdbID", "Title", "Year", "Rating", "WatchedDate", "LetterboxdURI"),
+    *("Rewatch", "Review", "Liked"),
+)
 LARGEST_FOR_LETTERBOXD = 1_000_000
 _LONGEST_LISTED = LONGEST_TITLE + len(" (1999)")
 # A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first. In many countries
-# it also starts a new cell at each semicolon.
-_FORMULA = r"(?='*[\s\"]*[=+\-@])"
+# it also starts a new cell at each semicolon, and then a new row at each line break.
+_FORMULA = r"(?='*(?:[^\S\n]|\")*[=+\-@])"
 
 
-def guarded(title: str) -> str:
-    return re.sub(rf"(^|;){_FORMULA}", r"\1'", title)
+def guarded(text: str) -> str:
+    return re.sub(rf"(^|;|\n){_FORMULA}", r"\1'", text)
 
 
 def unguarded(cell: str) -> str:
-    return re.sub(rf"(^|;)'{_FORMULA}", r"\1", cell)
+    return re.sub(rf"(^|;|\n)'{_FORMULA}", r"\1", cell)
 
 
 class Download(NamedTuple):
@@ -97,7 +102,7 @@ def _list_cell(texts: Sequence[str]) -> str:
 
 
 def _our_cells(entry: Entry) -> list[object]:
-    film = entry.film
+    film, viewing = entry.film, entry.viewing or Viewed()
     return [
         film.imdb_id,
         film.tmdb_id,
@@ -105,40 +110,57 @@ def _our_cells(entry: Entry) -> list[object]:
         film.year,
         entry.stars and f"{entry.stars:g}",
         entry.status,
-        entry.when and entry.when.isoformat(),
+        viewing.day or (entry.when and entry.when.isoformat()),
         entry.site_id,
         guarded(film.letterboxd_uri),
         _list_cell(film.other_titles),
         _list_cell(entry.not_these),
+        guarded(viewing.note),
+        "yes" * viewing.is_rewatch,
+        viewing.stars and f"{viewing.stars:g}",
     ]
 
 
-def _letterboxd_lines(entries: Iterable[Entry]) -> list[str]:
-    """The header, then each film once. Letterboxd takes every row for a film that was watched."""
-    watched: dict[object, Entry] = {}
-    for entry in entries:
-        film = entry.film
-        key = (entry.site_id, film.imdb_id, film.tmdb_id, film.title, film.year, film.letterboxd_uri)
-        if entry.status == "rated" or (entry.status == "seen" and key not in watched):
-            watched[key] = entry
-    rows = [LETTERBOXD_HEADER, *map(_letterboxd_cells, watched.values())]
-    return [",".join(cells) + "\n" for cells in rows]
-
-
-def _letterboxd_cells(entry: Entry) -> tuple[str, ...]:
+def film_key(entry: Entry) -> tuple[object, ...]:
     film = entry.film
-    return (
-        film.imdb_id,
-        str(film.tmdb_id or ""),
-        _quoted_for_letterboxd(film.title),
-        str(film.year or ""),
-        f"{entry.stars:g}" if entry.stars else "",
-        entry.when.date().isoformat() if entry.when else "",
-        _quoted_for_letterboxd(film.letterboxd_uri),
-    )
+    return entry.site_id, film.imdb_id, film.tmdb_id, film.title, film.year, film.letterboxd_uri
+
+
+def _letterboxd_lines(entries: Iterable[Entry]) -> list[str]:
+    """The header, then each film's lines as one text, so that they stay in one file."""
+    by_film = defaultdict(list)
+    for entry in entries:
+        by_film[film_key(entry)].append(entry)
+    films = ([LETTERBOXD_HEADER], *map(_letterboxd_rows, by_film.values()))
+    return ["".join(",".join(cells) + "\n" for cells in rows) for rows in films]
+
+
+def _letterboxd_rows(of_film: list[Entry]) -> Iterator[tuple[str, ...]]:
+    """Letterboxd takes every row for a film that was watched, and a dated one for a viewing."""
+    film, statuses = of_film[0].film, {entry.status for entry in of_film}
+    if statuses <= {"watchlist", "dismissed", "liked"}:
+        return
+    stars = next((entry.stars for entry in of_film if entry.status == "rated"), None)
+    viewings = [entry.viewing for entry in of_film if entry.viewing]
+    if not viewings or (stars and viewings[-1].day and viewings[-1].stars not in (None, stars)):
+        viewings.append(Viewed())  # Only the last row can carry today's rating.
+    for viewing in viewings:
+        stars_then = viewing.stars if stars and viewing.day and viewing is not viewings[-1] else stars
+        yield (
+            film.imdb_id,
+            str(film.tmdb_id or ""),
+            _quoted_for_letterboxd(storable(film.title)),
+            str(film.year or ""),
+            f"{stars_then:g}" if stars_then else "",
+            viewing.day or "",
+            _quoted_for_letterboxd(storable(film.letterboxd_uri)),
+            "true" * viewing.is_rewatch,
+            _quoted_for_letterboxd(viewing.note),
+            "true" * ("liked" in statuses),
+        )
 
 
 def _quoted_for_letterboxd(text: str) -> str:
     """It wants a backslash before a quote, within quotes, which `csv` writes only by quoting every cell."""
-    escaped = re.sub(r'["\\]', r"\\\g<0>", storable(text))
-    return f'"{escaped}"' if re.search(r'[,"\\]', text) else escaped
+    escaped = re.sub(r'["\\]', r"\\\g<0>", text)
+    return f'"{escaped}"' if re.search(r'[,"\\\n]', text) else escaped

@@ -1,18 +1,20 @@
 """Three films for tonight, from who is watching, how long they have, and their mood."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from django.utils import timezone
 from django.utils.text import get_text_list
 
-from recommender.engine.lists.filters import USUAL_LENGTH, Filters
+from recommender.engine.lists.filters import DEEPEST, USUAL_LENGTH, Filters
 from recommender.engine.lists.groups import suitable, with_one_library
 from recommender.engine.lists.wishes import Fit
 from recommender.formats.asking import vocabulary
 from recommender.formats.asking.requests import Piece, read_request
-from recommender.models import Film, User
+from recommender.models import Film, Mark, User
 from recommender.services import groups
 from recommender.services.asking.answers import Question, picks_for
 from recommender.services.asking.understanding import Chip, Library, Understanding
@@ -23,7 +25,7 @@ from recommender.services.recommending.profiles import profile_of
 from recommender.services.recommending.together import Audience
 
 FILMS = 3
-
+DRAWN_FROM = 30
 
 # Each is one of Ask's moods.
 MOODS = {name.lower(): name for name in vocabulary.MOODS}
@@ -36,11 +38,12 @@ class Choice(NamedTuple):
     picks: dict[int, Recommendation]
     note: str = ""
     understood: Sequence[Chip] = ()
+    labels: Mapping[int, str] = {}
 
 
 def audience_of(user: User, names: Sequence[str]) -> Audience:
     """The member, and those whom they name from their groups."""
-    own_groups = groups.groups_of(user).prefetch_related("sharers") if names else []
+    own_groups = groups.groups_of(user).prefetch_related("sharers", "watchlist_sharers") if names else []
     companions = {member.username: member for group in own_groups for member in group.members.all()}
     if unknown := [name for name in names if name not in companions]:
         raise Refusal(f"You are in no group with {unknown[0]!r}.", field="companion")
@@ -50,7 +53,8 @@ def audience_of(user: User, names: Sequence[str]) -> Audience:
     # Someone who shares what they have seen agreed to that for one group's members.
     common = [group for group in own_groups if members <= set(group.members.all())]
     sharers = {sharer for group in common for sharer in group.sharers.all()} & members
-    return Audience(sorted(members, key=User.get_username), list(sharers))
+    watchlists = {user, *(own for group in common for own in group.watchlist_sharers.all())} & members
+    return Audience(*(sorted(people, key=User.get_username) for people in (members, sharers, watchlists)))
 
 
 def filters_for(
@@ -65,27 +69,61 @@ def filters_for(
     return Filters(runtime_max=runtime_max, age=age, in_library=in_library)
 
 
-def choose(audience: Audience, filters: Filters, mood: str = "", wish: str = "") -> Choice:
+def choose(
+    audience: Audience, filters: Filters, mood: str = "", wish: str = "", from_watchlists: bool = False
+) -> Choice:
     asked = _understood(audience, mood, wish)
     fit = asked.fit(filters) if asked else None
-    picks, note = {}, ""
+    if from_watchlists:
+        saved = Mark.objects.filter(user__in=audience.watchlists, kind=Mark.Kind.WATCHLIST)
+        filters = replace(filters, only_films=tuple(sorted(set(saved.values_list("film", flat=True)))))
+    picks, labels, note = {}, dict[int, str](), ""
     if len(audience.members) == 1:
         (user,) = audience.members
-        top = (
-            picks_for(asked, user, filters=filters)
-            if asked
-            else lists.top_list(user, filters=filters)["results"]
-        )
+        if asked:
+            top = picks_for(asked, user, filters=filters)
+        elif from_watchlists:
+            top = lists.top_list(user, filters=filters)["results"]
+        else:
+            top, labels = _something_different(user, filters)
         picks = {pick["movie"]["id"]: pick for pick in top}
         film_ids = list(picks)
     else:
+        # A watchlist could be made to ask who has seen a film, unless all have agreed to that.
+        is_pointed = bool(wish) or (from_watchlists and len(audience.watchlists) < len(audience.members))
         fitting = _kept_to(fit, audience, filters) if fit else filters
-        film_ids, note = together.joint_list(audience, USUAL_LENGTH, fitting, fit, is_preset=not wish)
+        film_ids, note = together.joint_list(audience, USUAL_LENGTH, fitting, fit, is_preset=not is_pointed)
     chips = [chip for chip in asked.chips() if chip["label"] != MOODS.get(mood)] if asked else []
     if not film_ids:
         cause = "your wish" if wish else "the mood"
         return Choice([], {}, note or _why_none(audience, filters, {cause: fit.fits} if fit else {}), chips)
-    return Choice(_unlike_each_other(film_ids), picks, "", chips)
+    return Choice(_unlike_each_other(film_ids), picks, "", chips, labels)
+
+
+def _something_different(user: User, filters: Filters) -> tuple[list[Recommendation], dict[int, str]]:
+    """Three films of different sorts, with what each is, and then others in case they are too few."""
+    usual = lists.top_list(user, DRAWN_FROM, filters=filters)["results"]
+    saved = replace(filters, only_films=tuple(profile_of(user).watchlist.tolist()))
+    gems = lists.top_list(user, filters=replace(filters, gems=DEEPEST))["results"]
+
+    def lot(pick: Recommendation) -> bytes:
+        return hashlib.sha256(f"{user.pk} {timezone.localdate()} {pick['movie']['id']}".encode()).digest()
+
+    draw = sorted(usual[USUAL_LENGTH:], key=lot)
+    sorts = {
+        "From your watchlist": lists.top_list(user, filters=saved)["results"] if saved.only_films else [],
+        "Today’s draw": draw,
+        "A hidden gem": sorted(gems, key=lot) if draw else [],
+    }
+    firsts, labels = [], dict[int, str]()
+    for label, picks in sorts.items():
+        if pick := next((own for own in picks if own["movie"]["id"] not in labels), None):
+            firsts.append(pick)
+            labels[pick["movie"]["id"]] = label
+    return [*firsts, *usual], {
+        **{pick["movie"]["id"]: "From your top 10" for pick in usual[:USUAL_LENGTH]},
+        **labels,
+    }
 
 
 def _understood(audience: Audience, mood: str, wish: str) -> Understanding | None:
@@ -114,6 +152,7 @@ def _why_none(audience: Audience, filters: Filters, wished: dict[str, np.ndarray
     limits = [profile.limits for profile in profiles]
     by_cause = {
         "the time that you have": [Filters(runtime_max=filters.runtime_max)],
+        "keeping to the watchlists": [Filters(only_films=filters.only_films)],
         "the youngest viewer’s age": [Filters(age=filters.age)],
         "an account’s age limit": [Filters(age=own.age) for own in limits],
         "the genres and languages in Preferences": [

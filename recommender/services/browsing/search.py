@@ -75,14 +75,16 @@ def search(
     films: QuerySet[Film], text: str = "", *, genre: str = "", decade: int | None = None
 ) -> QuerySet[Film] | Found:
     """An exact title first, then by fit and fame. A year at the end of `text` may be the film's."""
-    if genre:
-        films = films.filter(genres__has=genre)
-    if decade is not None:
-        films = films.filter(year__range=(decade, decade + 9))
+    films = within(films, genre, decade)
     if not text.strip():
         return films.order_by("-rating_count", "pk")
     ids, _ = ranked(text)
     return Found(films, ids)
+
+
+def within(films: QuerySet[Film], genre: str, decade: int | None) -> QuerySet[Film]:
+    films = films.filter(genres__has=genre) if genre else films
+    return films if decade is None else films.filter(year__range=(decade, decade + 9))
 
 
 def search_titles(films: QuerySet[Film], text: str) -> QuerySet[Film]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.conf import settings
 
 from recommender.formats.history import Entry, ImportFile
+from recommender.formats.history.viewings import with_viewing
 from recommender.models import Connection, Import, SiteOptions, Statement, SyncRecord, User
 from recommender.services import imports
 from recommender.services.base import background, changes, throttles
@@ -26,7 +27,9 @@ LETTERBOXD = Connection.Service.LETTERBOXD
 def entries_in(library: Sequence[LibraryFilm]) -> Iterator[Entry]:
     for line, item in enumerate(library, 1):
         if item.is_played:
-            yield Entry("played", line, item.film, Kind.SEEN, when=item.played_at)
+            yield with_viewing(
+                Entry("played", line, item.film, Kind.SEEN, when=item.played_at), item.played_at
+            )
         if item.is_favourite:
             yield Entry("favourites", line, item.film, Kind.LIKED)
 
@@ -53,7 +56,8 @@ def _key_of(entry: Entry) -> str:
     """By the film and not the item, whose id changes when its file is moved. A later viewing is new."""
     film = entry.film
     naming = film.imdb_id or film.tmdb_id or (film.title, film.year)
-    return key_for(entry.file, naming, entry.when and entry.when.isoformat())
+    later_turn = [entry.viewing.turn] if entry.viewing and entry.viewing.turn else []
+    return key_for(entry.file, naming, entry.when and entry.when.isoformat(), *later_turn)
 
 
 def follow_diary(user: User, name_or_address: str) -> None:

@@ -74,8 +74,8 @@ def _merge(keeper: Film, duplicate: Film) -> None:
         update_outcomes(member, [keeper.pk])
     _drop_raters_earlier_ratings(keeper, duplicate)
     moved = _move(Rating, keeper, duplicate, "user")
-    duplicate.marks.update(film=keeper)
-    duplicate.statements.update(film=keeper)
+    for said in (duplicate.marks, duplicate.viewings, duplicate.statements):
+        said.update(film=keeper)
     for per_member in (Film.added_by.through, Rest, FilmRequest):
         _move(per_member, keeper, duplicate, "user")
     moved += _move(Event, keeper, duplicate, "user", "type", "time")

@@ -16,6 +16,7 @@ from recommender.models import Film, Import, ImportRow, Statement, User
 from recommender.services.base.turns import batches
 from recommender.services.catalogue.films import as_record
 from recommender.services.histories import rulebook, standings
+from recommender.services.histories.diary_rules import Diary, viewed_in
 from recommender.services.histories.rulebook import UNDATED, Kind, Standing
 
 Outcome = ImportRow.Outcome
@@ -23,7 +24,7 @@ Outcome = ImportRow.Outcome
 Naming = tuple[str, str]
 
 _FILM_FIELDS = [name for name in FACTS if hasattr(ImportRow, name)]
-_ENTRY_FIELDS = ("file", "line", "stars", "when", "note", "site_id", "not_these", "is_synced")
+_ENTRY_FIELDS = ("file", "line", "stars", "when", "note", "site_id", "not_these", "is_synced", "viewing")
 
 
 def rows_for(entries: Sequence[Entry], member_import: Import) -> list[ImportRow]:
@@ -65,13 +66,15 @@ def statements_from(rows: Sequence[ImportRow], user: User) -> list[Statement]:
         Statement(
             user=user,
             film_id=row.film_id or 0,  # An export adds up rows that have none.
-            kind=row.status,
-            stars=row.stars,
+            kind=kind,
+            stars=row.stars if kind == Kind.RATED else None,
+            viewing=row.viewing if kind == Kind.DIARY else None,
             said_at=row.when,
             source=Statement.Source.SYNC if row.is_synced else Statement.Source.IMPORT,
             row=row,
         )
         for row in sorted(rows, key=place)
+        for kind in dict.fromkeys([row.status, Kind.DIARY] if row.viewing else [row.status])
     ]
 
 
@@ -168,7 +171,7 @@ def update_outcomes(user: User, film_ids: Iterable[int]) -> None:
         rows = {row.pk: row for row in rows_of(user).filter(film__in=some)}
         reasons: dict[int | None, str] = {}
         for history in standings.statements_of(user, some).values():
-            reasons.update(_reasons(history, rows))
+            reasons |= _diary_reasons(history, rows, dict(_reasons(history, rows)))
         outdated = []
         for row in rows.values():
             reason = reasons.get(row.pk, "You have changed it since.")
@@ -182,12 +185,8 @@ def update_outcomes(user: User, film_ids: Iterable[int]) -> None:
 def _reasons(history: list[Statement], rows: dict[int, ImportRow]) -> Iterator[tuple[int | None, str]]:
     """Each row's reason for changing nothing, or "" if it did change something."""
 
-    def import_of(statement: Statement) -> int | None:
-        return rows[statement.row_id].member_import_id if statement.row_id in rows else None
-
     after = Standing()
-    for _, group in groupby(history, import_of):
-        statements = list(group)
+    for statements in _by_import([said for said in history if not (said.viewing and said.row_id)], rows):
         before, after = after, reduce(rulebook.apply, statements, after)
         last_of_kind = {statement.kind: statement for statement in statements}
         for statement in statements:
@@ -195,6 +194,34 @@ def _reasons(history: list[Statement], rows: dict[int, ImportRow]) -> Iterator[t
                 yield statement.row_id, _reason(statement, before, after)
             else:
                 yield statement.row_id, "Another row for this film is as late or later."
+
+
+def _diary_reasons(
+    history: list[Statement], rows: dict[int, ImportRow], others: dict[int | None, str]
+) -> dict[int | None, str]:
+    """The `others`, but a row that added to the diary has changed something, whatever came of its rating."""
+    reasons, diary = dict(others), Diary()
+    for statements in _by_import([said for said in history if said.viewing], rows):
+        before = dict(diary.viewings)
+        for statement in statements:
+            diary.hear(statement)
+        for statement in statements:
+            occasion = viewed_in(statement).occasion
+            if diary.viewings.get(occasion) != before.get(occasion):
+                reasons[statement.row_id] = ""
+            elif statement.row_id not in reasons:
+                is_there = occasion in diary.viewings
+                reasons[statement.row_id] = (
+                    "It is in your diary already." if is_there else "You have removed it."
+                )
+    return reasons
+
+
+def _by_import(history: list[Statement], rows: dict[int, ImportRow]) -> Iterator[list[Statement]]:
+    def import_of(statement: Statement) -> int | None:
+        return rows[statement.row_id].member_import_id if statement.row_id in rows else None
+
+    return (list(group) for _, group in groupby(history, import_of))
 
 
 def _reason(statement: Statement, before: Standing, after: Standing) -> str:

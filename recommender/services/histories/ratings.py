@@ -43,7 +43,7 @@ def check_stars(stars: object) -> float:
 
 
 def rate(user: User, film: Film, stars: float, *, when: datetime | None = None) -> Statement | None:
-    """Rate a film, which ends its marks. Returns the statement to undo, unless they had said just that."""
+    """Returns the statement to undo, unless they had said just that."""
     return standings.record_by_hand(
         user, film, RATED, stars=check_stars(stars), said_at=when or timezone.now()
     )

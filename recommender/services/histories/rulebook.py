@@ -4,12 +4,13 @@ What a person says by hand always counts. What a file says counts only if nothin
 A sync is nobody's deliberate act, so it also yields to a rating made by hand and to any later mark.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import reduce
 
 from recommender.models import Statement
+from recommender.services.histories import diary_rules
 
 Kind = Statement.Kind
 SYNC = Statement.Source.SYNC
@@ -17,11 +18,12 @@ SYNC = Statement.Source.SYNC
 UNDATED = datetime.min.replace(tzinfo=UTC)
 # The marks that each kind of statement ends.
 _ENDS: dict[str, tuple[str, ...]] = {
-    Kind.RATED: (Kind.SEEN, Kind.WATCHLIST, Kind.DISMISSED, Kind.LIKED),
+    Kind.RATED: (Kind.SEEN, Kind.WATCHLIST, Kind.DISMISSED),
     Kind.SEEN: (Kind.WATCHLIST,),
     Kind.WATCHLIST: (Kind.DISMISSED,),
     Kind.DISMISSED: (Kind.WATCHLIST, Kind.LIKED),
     Kind.LIKED: (),
+    Kind.DIARY: (Kind.WATCHLIST,),
 }
 
 
@@ -55,15 +57,24 @@ class Standing:
         return [rating, *marks] if self.stars else marks
 
 
-def standing_from(statements: Iterable[Statement]) -> Standing:
+def standing_from(statements: Sequence[Statement]) -> Standing:
     """The standing that these statements give, taken in the order in which they were made."""
-    return reduce(apply, statements, Standing())
+    standing = reduce(apply, statements, Standing())
+    if standing.is_watched or _is_unseen_by_hand(statements):
+        return standing
+    if viewings := diary_rules.diary_from(statements).viewings:  # A film in the diary has been seen.
+        day = max(day or "" for day, _ in viewings)
+        seen_at = datetime.fromisoformat(day).replace(tzinfo=UTC) if day else None
+        return replace(standing, marks={**standing.marks, Kind.SEEN: seen_at})
+    return standing
 
 
 def apply(standing: Standing, statement: Statement) -> Standing:
     """The standing after one more statement."""
     if statement.kind == Kind.ADDED or _is_outdated(statement, standing):
         return standing
+    if statement.kind == Kind.DIARY and not _is_logged_by_hand(statement):
+        return standing  # A file's row says by its own status what it means for the marks.
     changed = _remove(standing, statement.kind) if statement.is_removal else _set(standing, statement)
     return replace(changed, last_word=_last_word_after(statement, standing.last_word))
 
@@ -72,7 +83,21 @@ def combine(one: list[Statement], other: list[Statement]) -> list[Statement]:
     """One history from those of two entries that prove to be one film. The later rating stands."""
     histories = [_without_retractions(one, beside=other), _without_retractions(other, beside=one)]
     first, second = sorted(histories, key=_weight)
+    first = diary_rules.fitted_beside(first, second)
+    second = diary_rules.fitted_beside(second, first)
     return [*first, *second]
+
+
+def _is_logged_by_hand(statement: Statement) -> bool:
+    return statement.kind == Kind.DIARY and statement.is_by_hand and not diary_rules.is_edit(statement)
+
+
+def _is_unseen_by_hand(statements: Sequence[Statement]) -> bool:
+    """Whether they have cleared *Seen it* since they last logged the film."""
+    words = [
+        own for own in statements if _is_logged_by_hand(own) or (own.kind == Kind.SEEN and own.is_removal)
+    ]
+    return bool(words) and words[-1].is_removal
 
 
 def _is_outdated(statement: Statement, standing: Standing) -> bool:
@@ -97,8 +122,8 @@ def _set(standing: Standing, statement: Statement) -> Standing:
     if statement.kind == Kind.RATED:
         rated = replace(standing, stars=statement.stars, rated_at=statement.said_at, marks=marks)
         return replace(rated, is_rated_by_hand=statement.is_by_hand)
-    goes_without_saying = statement.kind in (Kind.SEEN, Kind.LIKED) and standing.has(Kind.RATED)
-    if statement.is_by_hand or not goes_without_saying:
+    goes_without_saying = statement.kind == Kind.SEEN and standing.has(Kind.RATED)
+    if statement.kind != Kind.DIARY and (statement.is_by_hand or not goes_without_saying):
         marks[statement.kind] = statement.said_at
     return replace(standing, marks=marks)
 
@@ -127,7 +152,7 @@ def _without_retractions(history: list[Statement], *, beside: list[Statement]) -
         return history
     standing = standing_from(history)
     retracted = {said.kind for said in history if said.is_removal and not standing.has(said.kind)}
-    return [said for said in history if said.kind not in retracted]
+    return [said for said in history if said.kind not in retracted or said.kind == Kind.DIARY]
 
 
 def _weight(history: list[Statement]) -> tuple[bool, datetime, bool]:

@@ -1,4 +1,4 @@
-"""Stores statements, and keeps ratings and marks equal to what the rulebook makes of them."""
+"""Stores statements, and keeps ratings, marks and viewings equal to what the rulebook makes of them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,12 +9,13 @@ from datetime import UTC
 from django.db import connection
 from django.db.models import QuerySet
 
-from recommender.models import Film, Mark, Rating, Statement, User
+from recommender.models import Film, Mark, Rating, Statement, User, Viewing
 from recommender.services.base import changes
 from recommender.services.base.turns import batches
 from recommender.services.catalogue import films
 from recommender.services.errors import Refusal
 from recommender.services.histories import rulebook
+from recommender.services.histories.diary_rules import diary_from
 from recommender.services.histories.rulebook import Standing
 
 # Every tap runs these, and the ORM takes longer to write them than the database to answer.
@@ -101,6 +102,7 @@ def _record(user: User, statements: Sequence[Statement], stored: Standings) -> N
         unsaved = [said for history in histories.values() for said in history if said.pk is None]
         Statement.objects.bulk_create(unsaved, 1000)
     _store(user, film_ids, histories, stored)
+    _store_viewings(user, {said.film_id for said in statements if said.viewing}, histories)
 
 
 def withdraw(user: User, statements: QuerySet[Statement]) -> set[int]:
@@ -109,7 +111,9 @@ def withdraw(user: User, statements: QuerySet[Statement]) -> set[int]:
         own = statements.filter(user=user)
         film_ids = set(own.values_list("film", flat=True))
         own.delete()
-        _store(user, film_ids, statements_of(user, film_ids), standings_of(user, film_ids))
+        histories = statements_of(user, film_ids)
+        _store(user, film_ids, histories, standings_of(user, film_ids))
+        _store_viewings(user, film_ids, histories)
         return film_ids
 
 
@@ -124,7 +128,10 @@ def move(user: User, *, source: Film, target: Film) -> None:
         for statement in combined:
             statement.pk, statement.film_id = None, target.pk
         Statement.objects.bulk_create(combined, 1000)
-        _store(user, film_ids, defaultdict(list, {target.pk: combined}), stored)
+        histories = defaultdict(list, {target.pk: combined})
+        _store(user, film_ids, histories, stored)
+        user.viewings.filter(film=source).update(film=target)
+        _store_viewings(user, [target.pk], histories)
 
 
 def _histories(user: User, film_ids: Collection[int], stored: Standings) -> Histories:
@@ -168,6 +175,20 @@ def _store(user: User, film_ids: Collection[int], histories: Histories, stored: 
         for kind, when in standing.marks.items()
     ]
     Mark.objects.bulk_create(marks, 1000)
+
+
+def _store_viewings(user: User, film_ids: Collection[int], histories: Histories) -> None:
+    """A viewing that is still on its day keeps its id."""
+    for some in batches(list(film_ids)):
+        stored = list(user.viewings.filter(film__in=some))
+        ids = {(own.film_id, own.viewed.occasion): own.pk for own in stored}
+        wanted = [
+            Viewing.of(viewed, pk=ids.get((film_id, occasion)), user=user, film_id=film_id)
+            for film_id in some
+            for occasion, viewed in diary_from(histories[film_id]).viewings.items()
+        ]
+        user.viewings.filter(pk__in=[own.pk for own in stored]).delete()
+        Viewing.objects.bulk_create(wanted, 1000)
 
 
 def undo_tap(user: User, statement_id: int) -> None:

@@ -132,14 +132,15 @@ class LiveModel:
         return tuple(sorted(films, key=films.__getitem__, reverse=True))
 
     @cached_property
-    def knows_runtimes(self) -> bool:
+    def known(self) -> dict[str, np.ndarray]:
+        """For each filter on a detail, which films have that detail."""
         catalogue = self.recommender.catalogue
-        return bool((catalogue.runtimes[catalogue.listed] != UNKNOWN).any())
-
-    @cached_property
-    def knows_ages(self) -> bool:
-        catalogue = self.recommender.catalogue
-        return bool((catalogue.ages[catalogue.listed] != UNKNOWN).any())
+        return {
+            "language": np.diff(catalogue.languages.matrix.indptr) > 0,
+            "country": np.diff(catalogue.countries.matrix.indptr) > 0,
+            "runtime_max": catalogue.runtimes != UNKNOWN,
+            "age": catalogue.ages != UNKNOWN,
+        }
 
     @cached_property
     def genres(self) -> list[str]:

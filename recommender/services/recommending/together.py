@@ -22,10 +22,14 @@ class JointList(NamedTuple):
 
 
 class Audience(NamedTuple):
-    """`sharers` are those of the `members` who allow films that they have seen."""
+    """`sharers` are those of the `members` who allow films that they have seen.
+
+    `watchlists` are those whose watchlists may be drawn on.
+    """
 
     members: Sequence[User]
     sharers: Sequence[User] = ()
+    watchlists: Sequence[User] = ()
 
     @classmethod
     def of(cls, group: Group) -> Self:
@@ -55,7 +59,7 @@ def joint_list(
     try:
         if not is_preset:
             groups.check_filters(recommender, profiles, filters)
-        is_pointed = fit is not None and not is_preset
+        is_pointed = filters.only_films is not None and not is_preset
         top = groups.joint_top(
             recommender, profiles, n, filters, sharer_ids, int(secret, 16), fit, is_pointed=is_pointed
         )

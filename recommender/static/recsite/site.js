@@ -33,6 +33,11 @@ document.addEventListener("submit", (event) => {
   setTimeout(() => (form.ariaBusy = null), DOUBLE_CLICK_MS);
 });
 
+// A row of sections that slides sideways shows the current one.
+for (const current of document.querySelectorAll(".sections [aria-current]:not([aria-current=false])")) {
+  current.parentNode.scrollLeft = current.offsetLeft - innerWidth / 3;
+}
+
 // After Back, a search or filter shows what the list was made from, and not what was typed into it next.
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) document.querySelectorAll("form[autocomplete=off]").forEach((form) => form.reset());

@@ -141,11 +141,11 @@ function draw(answer, isUndo) {
   page.dispatchEvent(new Event("taps:drawn", { bubbles: true }));
 }
 
-// A filter or a search that is half filled in stays as it is.
+// A filter, a search or a note that is half filled in stays as it is.
 function keepUnsentChoices(fresh) {
   for (const [selector, states] of [
     ["details", ["open"]],
-    ["form:not([method=post]) :is(input, select):not([type=hidden])", ["value", "checked"]],
+    ["form:not([data-tap]) :is(input, select, textarea):not([type=hidden], [type=file])", ["value", "checked"]],
   ]) {
     const [before, after] = [page, fresh].map((root) => root.querySelectorAll(selector));
     if (before.length !== after.length) continue;

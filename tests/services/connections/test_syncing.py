@@ -96,7 +96,8 @@ def test_a_sync_never_overrides_what_the_member_did_here(ada, jellyfin, items, f
         jellyfin.favour("ada", items[title])
     link(ada, jellyfin)
     assert stars_of(ada) == {"Horror A": 1}
-    assert marks_of(ada) == {("Horror B", "watchlist"), ("Horror B", "seen"), ("Horror C", "dismissed")}
+    kept = {("Horror B", "watchlist"), ("Horror C", "dismissed")}
+    assert marks_of(ada) == {*kept, ("Horror A", "liked"), ("Horror B", "seen")}
 
 
 def test_only_sure_matches_count_and_a_missing_film_is_added_once_for_its_owners(ada, jellyfin, client):

@@ -11,6 +11,7 @@ from recommender.services import imports
 from recommender.services.histories import marks, rulebook, standings
 from tests.support.fixtures import add_films, import_text, stars_of
 
+diary_migration = import_module("recommender.migrations.0033_viewings_and_hearts_so_far")
 repair = import_module("recommender.migrations.0028_statements_that_replay").repair_histories
 
 
@@ -59,9 +60,24 @@ def test_any_history_is_mended_once_and_a_sound_one_is_left_alone(ada, films):
             Mark(user=ada, film=film, kind=k, marked_at=at) for k, at in seen[film.pk].marks.items()
         )
     repair(apps, None)
-    assert {
-        pk: rulebook.standing_from(said) for pk, said in standings.statements_of(ada, seen).items()
-    } == seen
+    diary_migration.add_marks(apps, None)
+    stored = standings.standings_of(ada, seen)
+    assert {pk: rulebook.standing_from(said) for pk, said in standings.statements_of(ada, seen).items()} == {
+        pk: stored[pk] for pk in seen
+    }
+    for pk, before in seen.items():  # A like that a rating had ended comes back.
+        assert (stored[pk].stars, stored[pk].rated_at) == (before.stars, before.rated_at)
+        assert set(stored[pk].marks) - set(before.marks) <= ({"liked"} if before.stars else set())
+        assert before.marks.items() <= stored[pk].marks.items()
     mended = list(Statement.objects.values())
     repair(apps, None)
     assert list(Statement.objects.values()) == mended
+
+
+def test_plays_that_were_synced_before_the_diary_enter_it_and_can_be_undone(ada, films):
+    sync = import_text(ada, "Title,Year,Rating,Date rated\nHorror A,1960,4.5,2024-03-09\n")
+    sync.rows.update(is_synced=True)
+    diary_migration.add_viewings(apps, None)
+    assert [viewing.viewed for viewing in ada.viewings.all()] == [("2024-03-09", 0, "", False, 4.5)]
+    imports.undo_import(sync)
+    assert not ada.viewings.exists()

@@ -32,9 +32,10 @@ def emmas(films):
 
 def test_the_latest_rating_wins_and_dates_are_kept(ada, films):
     ratings.rate(ada, films["Horror B"], 1)
+    header = HEADER.replace("Date", "Date rated")
     rows = "Horror A,1960,2,2021-01-01\nHorror A,1960,4,2023-05-06\n"
     rows += "Horror A,1960,3,2022-01-01\nHorror B,1964,5,2020-01-01"
-    assert outcomes(import_text(ada, HEADER + rows)) == ["unchanged", "imported", "unchanged", "unchanged"]
+    assert outcomes(import_text(ada, header + rows)) == ["unchanged", "imported", "unchanged", "unchanged"]
     assert outcomes(import_text(ada, HEADER + "Horror A,1960,1,")) == ["unchanged"]
     assert stars_of(ada) == {"Horror A": 4, "Horror B": 1}
     assert str(ada.ratings.get(stars=4).rated_at.date()) == "2023-05-06"

@@ -44,9 +44,15 @@ def test_every_sites_export(catalogue):
         assert export_text(twin) == exported, name
 
 
-def days_for_letterboxd(user):
-    rows = csv.DictReader(run("export_ratings", user.username, "--layout", "letterboxd").splitlines())
-    return {row["imdbID"]: row["WatchedDate"] for row in rows}
+def days_in(user, layout, film_column, day_column):
+    rows = csv.DictReader(run("export_ratings", user.username, "--layout", layout).splitlines())
+    return {row[film_column]: row[day_column][:10] for row in rows}
+
+
+DAYS = {
+    "dates": ("recsite", "imdb_id", "rated_at"),
+    "letterboxd_watched_dates": ("letterboxd", "imdbID", "WatchedDate"),
+}
 
 
 @pytest.mark.parametrize("folder", ["hard", "other-trackers"])
@@ -57,8 +63,8 @@ def test_files_as_people_really_have_them(catalogue, folder):
         user, options = make_member(f"m{number}"), expected.pop("options", [])
         report = run("import_ratings", user.username, SAMPLES / folder / name, "--json", *options)
         found[name] = standing(user)
-        for key in expected.keys() & {"dates", "letterboxd_watched_dates"}:
-            found[name][key] = days_for_letterboxd(user)
+        for key in expected.keys() & DAYS.keys():
+            found[name][key] = days_in(user, *DAYS[key])
         if "outcomes" in expected:
             found[name]["outcomes"] = Counter(row["outcome"] for row in json.loads(report)["rows"])
         wanted[name] = {"seen": sorted(expected.pop("seen", [])), "watchlist": [], **expected}

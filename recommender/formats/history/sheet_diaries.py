@@ -1,0 +1,61 @@
+"""Which of a table's rows are viewings, and the notes and hearts that go with them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from recommender.formats.history.dates import read_date
+from recommender.formats.history.entries import Entry
+from recommender.formats.history.sources import SPREADSHEET, Source
+from recommender.formats.history.statuses import tick_in
+from recommender.formats.history.viewings import DIARY, with_viewing
+from recommender.formats.history.writer import film_key, unguarded
+from recommender.formats.records import HALF_STARS
+from recommender.formats.tables import Row, heading_key, to_number
+
+
+def with_diary(rows: Sequence[Row], entries: Sequence[Entry], source: Source, day_first: bool) -> list[Entry]:
+    read = [_with_viewing(row, entry, source, day_first) for row, entry in zip(rows, entries, strict=True)]
+    if source.name != "Letterboxd" or not source.is_ours:
+        return read
+    hearts = {
+        film_key(entry): replace(entry, status="liked", stars=None, when=None, viewing=None)
+        for row, entry in zip(rows, read, strict=True)
+        if tick_in(row["hearted"]) and entry.status != "invalid"
+    }
+    # In our export, a rating with no date is today's, and the dated ones are those of their viewings.
+    rated_since = {film_key(entry) for entry in read if entry.status == "rated" and not entry.when}
+    return [
+        replace(entry, status=DIARY, stars=None)
+        if entry.when and entry.viewing and film_key(entry) in rated_since
+        else entry
+        for entry in read
+    ] + list(hearts.values())
+
+
+def _with_viewing(row: Row, entry: Entry, source: Source, day_first: bool) -> Entry:
+    if entry.status == "not_a_film":  # It may prove to be one.
+        as_film = _with_viewing(row, replace(entry, status=entry.status_if_film), source, day_first)
+        return replace(entry, viewing=as_film.viewing)
+    note = unguarded(row["note"]) if source.name == "recsite" else row["note"]
+    uri = row["link"] if source.name == "Letterboxd" and not source.links_films else ""
+    when = _time_of_viewing(row, entry, source, day_first)
+    entry = with_viewing(entry, when, note, is_rewatch=bool(tick_in(row["rewatch"])), uri=uri)
+    if entry.viewing and (stars := to_number(row["rating_then"])) in HALF_STARS:
+        return replace(entry, viewing=entry.viewing._replace(stars=stars))
+    return entry
+
+
+def _time_of_viewing(row: Row, entry: Entry, source: Source, day_first: bool) -> datetime | None:
+    """A site's plain date is that of the rating. In a sheet of one's own, it is the day of watching."""
+    if entry.status == DIARY:
+        return entry.when
+    layout = row.layout
+    for column in ("viewed", "date", "dated") if source.name == SPREADSHEET else ("viewed",):
+        if column in layout.positions and not _is_about_rating(layout.header[layout.positions[column]]):
+            return read_date(row[column], day_first=day_first, keeps_day=True)
+    return None
+
+
+def _is_about_rating(heading: str) -> bool:
+    return any(word in heading_key(heading) for word in ("rated", "rating", "listed"))

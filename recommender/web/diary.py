@@ -1,0 +1,147 @@
+"""The diary, and logging or changing a viewing."""
+
+from calendar import monthrange
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import formats, timezone
+from django.views.decorators.http import require_safe
+
+from recommender.formats.history.viewings import LONGEST_NOTE
+from recommender.http.requests import film_for, form_page, member, next_page
+from recommender.models import Film, Viewing
+from recommender.services.browsing import years
+from recommender.services.errors import Refusal
+from recommender.services.histories import diary
+from recommender.web import tiles
+from recommender.web.actions import action, offer_undo
+from recommender.web.tiles import Tile
+
+PAGE_SIZE = 100
+
+
+class ViewingForm(forms.Form):
+    """Each field comes back with what the page showed, so that only what was edited is saved."""
+
+    watched_on = forms.DateField(
+        label="Watched on", widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"), show_hidden_initial=True
+    )
+    note = forms.CharField(
+        label="Note, for you alone",
+        widget=forms.Textarea({"rows": 4}),
+        required=False,
+        max_length=LONGEST_NOTE,
+        show_hidden_initial=True,
+    )
+
+    def __init__(self, data: Any = None, initial: dict[str, Any] | None = None) -> None:
+        super().__init__(data, initial=initial or {"watched_on": timezone.localdate()})
+        self.fields["watched_on"].widget.attrs |= {"min": diary.FIRST_DAY, "max": diary.latest_day()}
+
+
+class EditForm(ViewingForm):
+    is_rewatch = forms.BooleanField(label="I had seen it before", required=False, show_hidden_initial=True)
+
+    def __init__(self, data: Any, viewing: Viewing) -> None:
+        super().__init__(data, initial={name: getattr(viewing, name) for name in self.base_fields})
+        self.fields["watched_on"].required = viewing.watched_on is not None
+
+
+class MonthForm(forms.Form):
+    year = forms.IntegerField(required=False, min_value=1, max_value=9999)
+    month = forms.IntegerField(required=False, min_value=1, max_value=12)
+
+    def days(self) -> tuple[date, ...]:
+        """The first and the last, or none for the whole diary."""
+        self.full_clean()
+        year, month = self.cleaned_data.get("year"), self.cleaned_data.get("month")
+        if not year:
+            return ()
+        return date(year, month or 1, 1), date(year, month or 12, monthrange(year, month or 12)[1])
+
+
+@dataclass
+class Line:
+    viewing: Viewing
+    tile: Tile
+
+    @property
+    def month(self) -> date | None:
+        return self.viewing.watched_on and self.viewing.watched_on.replace(day=1)
+
+
+@require_safe
+@login_required
+def overview(request: HttpRequest) -> HttpResponse:
+    user, form = member(request), MonthForm(request.GET)
+    days = form.days()
+    viewings = diary.viewings_of(user, *days)
+    total = viewings.count()
+    page = tiles.page_of(request, viewings, total, PAGE_SIZE)
+    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, [own.film_id for own in page.rows])}
+    counts, year = years.months_of(user), days[0].year if days else None
+    context = {
+        "page": page,
+        "total": total,
+        "lines": [Line(own, tile_of[own.film_id]) for own in page.rows if own.film_id in tile_of],
+        "years": counts,
+        "year": year,
+        "month": days[0] if days and form.cleaned_data.get("month") else None,
+        "months": [(date(year, n, 1), count) for n, count in enumerate(counts.get(year, []), 1) if count]
+        if year
+        else [],
+    }
+    return render(request, "my/diary.html", context)
+
+
+def viewings_of_film(request: HttpRequest, film: Film) -> QuerySet[Viewing]:
+    return diary.viewings_of(member(request)).filter(film=film)
+
+
+@form_page
+@login_required
+def log(request: HttpRequest, film_id: int) -> HttpResponse:
+    """A refused form comes back on a page of its own, with its note."""
+    film, form = film_for(request, film_id), ViewingForm(request.POST or None)
+    try:
+        if form.is_valid():
+            viewing, statement = diary.log(member(request), film, **form.cleaned_data)
+            day = formats.date_format(form.cleaned_data["watched_on"], "j F Y")
+            offer_undo(request, statement, f"{viewing.film.title} is in your diary for {day}.")
+            return redirect(next_page(request, "diary"))
+    except Refusal as refusal:
+        form.add_error(refusal.field, str(refusal))
+    return render(
+        request, "my/viewing.html", {"film": film, "form": form, "back": next_page(request, "diary")}
+    )
+
+
+@form_page
+@login_required
+def edit(request: HttpRequest, viewing_id: int) -> HttpResponse:
+    viewing = get_object_or_404(diary.viewings_of(member(request)), pk=viewing_id)
+    form, back = EditForm(request.POST or None, viewing), next_page(request, "diary")
+    try:
+        if form.is_valid():
+            diary.change(
+                member(request), viewing.pk, **{name: form.cleaned_data[name] for name in form.changed_data}
+            )
+            messages.success(request, "Saved.")
+            return redirect(back)
+    except Refusal as refusal:
+        form.add_error(refusal.field, str(refusal))
+    context = {"film": viewing.film, "viewing": viewing, "form": form, "back": back}
+    return render(request, "my/viewing.html", context)
+
+
+@action
+def remove(request: HttpRequest, viewing_id: int) -> None:
+    get_object_or_404(member(request).viewings, pk=viewing_id)
+    offer_undo(request, diary.remove(member(request), viewing_id), "That viewing is out of your diary.")
