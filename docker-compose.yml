@@ -31,6 +31,7 @@ x-recsite: &recsite
     RECSITE_WIKIDATA_SPARQL_URL: ${RECSITE_WIKIDATA_SPARQL_URL:-}
     RECSITE_WIKIPEDIA_API_URL: ${RECSITE_WIKIPEDIA_API_URL:-}
     RECSITE_KEY_RATE: ${RECSITE_KEY_RATE:-}
+    RECSITE_PLEX_TV_URL: ${RECSITE_PLEX_TV_URL:-}
     RECSITE_LETTERBOXD_URL: ${RECSITE_LETTERBOXD_URL:-}
     # With no value, each is passed on only if it is set. An empty one would hide the system's certificates.
     SSL_CERT_FILE:

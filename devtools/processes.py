@@ -25,7 +25,7 @@ SETTING_PREFIXES = (
 # A test that starts no stand-in for an outside service finds a closed port on this machine.
 NO_OUTSIDE = {
     f"RECSITE_{service}_URL": "http://127.0.0.1:1"
-    for service in ("MOVIELENS", "WIKIDATA_SPARQL", "WIKIDATA_API", "WIKIPEDIA_API", "LETTERBOXD")
+    for service in ("MOVIELENS", "WIKIDATA_SPARQL", "WIKIDATA_API", "WIKIPEDIA_API", "LETTERBOXD", "PLEX_TV")
 } | {"HF_ENDPOINT": "http://127.0.0.1:1"}
 
 

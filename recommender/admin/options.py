@@ -26,18 +26,16 @@ class SiteOptionsForm(forms.ModelForm[SiteOptions]):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["media_server"].required = False
         if settings.CONTACT:
             self.fields["contact"].help_text = "RECSITE_CONTACT is set, and is sent in place of this."
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         given = self.cleaned_data
-        given["media_server"] = given.get("media_server") or self.instance.media_server
-        for name in given.keys() & {"media_server_url", "media_server_public_url", "seerr_url"}:
+        for name in given.keys() & {"media_server_url", "media_server_public_url", "plex_url", "seerr_url"}:
             given[name] = given[name].rstrip("/")
         if address := given.get("seerr_url"):
-            if given.get("media_server_url") == "":
+            if given.get("media_server_url") == given.get("plex_url") == "":
                 self.add_error("seerr_url", "Seerr knows members by their media server, so give that too.")
             if given.get("new_seerr_key") == "" and address != self.instance.seerr_url:
                 self.add_error("new_seerr_key", "Give the key for this address.")
@@ -55,7 +53,8 @@ class SiteOptionsAdmin(EditsOnlyAdmin):
             {"fields": ["follows_wikidata", "contact", "fewest_sitelinks", "shows_wikipedia_posters"]},
         ),
         ("Ask", {"fields": ["uses_sentence_model"]}),
-        ("Media server", {"fields": ["media_server", "media_server_url", "media_server_public_url"]}),
+        ("Jellyfin", {"fields": ["media_server_url", "media_server_public_url"]}),
+        ("Plex", {"fields": ["plex_url"]}),
         ("Requests", {"fields": ["seerr_url", "new_seerr_key"]}),
         ("Letterboxd", {"fields": ["allows_letterboxd"]}),
     ]

@@ -104,7 +104,7 @@ class MyPreferences(APIView):
 
 
 class ConnectionSerializer(serializers.Serializer[Connection]):
-    service = serializers.CharField(help_text="server or letterboxd.")
+    service = serializers.CharField(help_text="server (which is Jellyfin), plex or letterboxd.")
     state = serializers.CharField(help_text="linking, linked or broken.")
     account_name = serializers.CharField()
     is_busy = serializers.BooleanField(help_text="It is being linked or synced, or soon will be.")
@@ -115,7 +115,7 @@ class ConnectionSerializer(serializers.Serializer[Connection]):
 class MyConnections(APIView):
     @extend_schema(responses=ConnectionSerializer(many=True))
     def get(self, request: Request) -> Response:
-        """The caller's link to the media server, and the diary that they follow."""
+        """The caller's links to media servers, and the diary that they follow."""
         own = member(request).connections.order_by("service")
         return Response([ConnectionSerializer(connection).data for connection in own])
 

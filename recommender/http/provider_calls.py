@@ -2,13 +2,14 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import requests
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import errors
+from django.conf import settings
 from joserfc.errors import JoseError
 
 from recommender.models import Notice
@@ -55,6 +56,27 @@ def call(work: Callable[[], Result]) -> Result:
         return job.result(MOST_SECONDS)
     except Exception as error:  # A malformed answer can fail anywhere in the library.
         raise _fault(error) from None
+
+
+def check() -> Iterator[str]:
+    """A sentence for each thing that works, found by reading only."""
+
+    def read(address: str) -> dict[str, Any]:
+        reply = requests.get(address, timeout=SILENT_SECONDS)
+        reply.raise_for_status()
+        return dict(reply.json())
+
+    issuer = settings.OIDC.issuer if settings.OIDC else ""
+    try:
+        about = read(f"{issuer}/.well-known/openid-configuration")
+        own_name, keys = about["issuer"].rstrip("/"), read(about["jwks_uri"]).get("keys")
+    except (OSError, ValueError, TypeError, KeyError, AttributeError) as error:
+        raise Refusal(f"{_cause_of(error)} Check RECSITE_OIDC_ISSUER, which is {issuer}.") from None
+    if own_name != issuer:
+        raise Refusal(f"It calls itself {own_name!r}. Set RECSITE_OIDC_ISSUER to that.")
+    if not keys:
+        raise Refusal("It publishes no key. Choose a signing key for this site at the provider.")
+    yield "It answers, and publishes a key. Only a sign-in can try the client's id and secret."
 
 
 def note_success() -> None:

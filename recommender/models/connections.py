@@ -10,7 +10,8 @@ class Connection(models.Model):
     """A member's account at an outside service, which is read on a schedule."""
 
     class Service(models.TextChoices):
-        MEDIA_SERVER = "server"
+        JELLYFIN = "server"
+        PLEX = "plex"
         LETTERBOXD = "letterboxd"
 
     class State(models.TextChoices):
@@ -26,6 +27,9 @@ class Connection(models.Model):
     device_id = models.CharField(max_length=16, default=new_stamp, help_text="New for each try at linking.")
     code = models.CharField(max_length=20, blank=True, help_text="For the member to approve.")
     credential = models.TextField(blank=True, help_text="Encrypted: the code's secret, and then the token.")
+    profile = models.CharField(
+        max_length=100, blank=True, help_text="The child's, if a parent is to approve."
+    )
     account_id = models.CharField(max_length=100, blank=True)
     account_name = models.CharField(max_length=300, blank=True)
 
@@ -75,6 +79,7 @@ class SyncRecord(models.Model):
 class SignOut(models.Model):
     """The token of a link that has ended, kept for the few minutes that revoking it may take."""
 
+    service = models.CharField(max_length=10, choices=Connection.Service, default=Connection.Service.JELLYFIN)
     address = models.CharField(max_length=300)
     device_id = models.CharField(max_length=16)
     credential = models.TextField(help_text="Encrypted.")
@@ -83,9 +88,10 @@ class SignOut(models.Model):
 
 
 class LibraryItem(models.Model):
-    """A film on the media server that a member can play. A film may be there twice."""
+    """A film on a media server that a member can play. A film may be there twice."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="library", db_index=False)
+    service = models.CharField(max_length=10, choices=Connection.Service, default=Connection.Service.JELLYFIN)
     item_id = models.CharField(max_length=100)
     name = models.TextField(blank=True, help_text="Its title and year on the server.")
     key = models.CharField(max_length=32, help_text="A digest of what the server calls the film.")

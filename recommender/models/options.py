@@ -9,7 +9,8 @@ from recommender.sources.media_servers import MEDIA_SERVERS
 
 
 def media_server_choices() -> dict[str, str]:
-    return {kind: server.name for kind, server in MEDIA_SERVERS.items()}
+    """Migration 0017 names this."""
+    return {"jellyfin": "Jellyfin"}
 
 
 def check_address(address: str) -> None:
@@ -59,9 +60,8 @@ class SiteOptions(models.Model):
         default=False,
         help_text="Each host fetches it once from Hugging Face (24 MB). It then runs on that host.",
     )
-    media_server = models.CharField(max_length=20, choices=media_server_choices, default="jellyfin")
     media_server_url = models.CharField(
-        "its address",
+        "Jellyfin's address",
         max_length=300,
         blank=True,
         validators=[check_address],
@@ -73,6 +73,13 @@ class SiteOptions(models.Model):
         blank=True,
         validators=[check_address],
         help_text="For Play links, if it differs.",
+    )
+    plex_url = models.CharField(
+        "Plex's address",
+        max_length=300,
+        blank=True,
+        validators=[check_address],
+        help_text="As this site reaches it, like http://media:32400. For HTTPS, give its plex.direct name.",
     )
     seerr_url = models.CharField("Seerr's address", max_length=300, blank=True, validators=[check_address])
     seerr_key = models.TextField(blank=True, editable=False, help_text="Encrypted.")
@@ -91,12 +98,18 @@ class SiteOptions(models.Model):
         return settings.CONTACT or self.contact or own_address
 
     @property
+    def media_servers(self) -> dict[str, str]:
+        """The address of each that is set up, by service."""
+        addresses = {"server": self.media_server_url, "plex": self.plex_url}
+        return {service: address for service, address in addresses.items() if address}
+
+    @property
     def media_server_name(self) -> str:
-        return MEDIA_SERVERS[self.media_server].name
+        return " or ".join(MEDIA_SERVERS[service].name for service in self.media_servers or MEDIA_SERVERS)
 
     @property
     def takes_requests(self) -> bool:
-        return bool(self.media_server_url and self.seerr_url)
+        return bool(self.media_servers and self.seerr_url)
 
     @classmethod
     def current(cls) -> "SiteOptions":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recommender.sources.calls import Service, as_guid, as_number, as_object, as_text
+from recommender.sources.calls import Service, as_number, as_object, as_text
 from recommender.sources.client import Refused, Reply, ServiceError, unreadable
 
 USERS_A_PAGE = 100
@@ -31,11 +31,20 @@ class Seerr:
         self._service = Service("Seerr", address)
         self._key = key
 
-    def user_for(self, media_server_user_id: str) -> int | None:
-        """The Seerr user tied to this Jellyfin user. Names do not count, as anyone can choose one."""
-        wanted = as_guid(media_server_user_id)
+    def check(self) -> Iterator[str]:
+        """A sentence for each thing that works, found by reading only."""
+        self._get("/auth/me")
+        yield "It accepts the API key."
+        # An older Seerr has no such page.
+        settings = self._service.call_api("GET", "/api/v1/settings/network", {"X-API-Key": self._key})
+        if settings.any_fields().get("csrfProtection"):
+            raise Refused(f"{_REFUSALS['csrf']} Turn that off in its settings.")
+
+    def user_for(self, account_id: str, field: str = "jellyfinUserId") -> int | None:
+        """The Seerr user tied to this account. Names do not count, as anyone can choose one."""
+        wanted = _plain_id(account_id)
         for user in self._users():
-            if wanted and as_guid(user.get("jellyfinUserId")) == wanted:
+            if wanted and _plain_id(user.get(field) or "") == wanted:
                 return as_number(user.get("id"), 1, 2**31 - 1)
         return None
 
@@ -81,6 +90,10 @@ class Seerr:
         if reply.status in (401, 403):
             raise BadKey("Seerr does not accept this site's API key, so staff should check it.")
         return reply.fields()
+
+
+def _plain_id(account_id: object) -> str:
+    return str(account_id).replace("-", "").lower()
 
 
 def _failure(reply: Reply) -> ServiceError:

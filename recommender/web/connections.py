@@ -7,12 +7,13 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import film_for, member
 from recommender.models import Connection, FilmRequest
 from recommender.services import connections
-from recommender.services.connections import credentials, libraries, playlists
+from recommender.services.connections import credentials, film_requests, libraries, playlists
 from recommender.services.errors import Refusal
 from recommender.sources.media_servers import MEDIA_SERVERS
 from recommender.web.actions import action, asked_first
@@ -34,63 +35,69 @@ def overview(request: HttpRequest) -> HttpResponse:
     waiting = [asked for asked in requests if asked.state == FilmRequest.State.WAITING]
     context = {
         "server_name": options.media_server_name,
-        "how_to_approve": MEDIA_SERVERS[options.media_server].how_to_approve,
-        "link": own.get(Service.MEDIA_SERVER),
+        "servers": [_panel(request, service, own.get(service)) for service in options.media_servers],
+        "is_linked": film_requests.may_request(user, options),
         "diary": own.get(Service.LETTERBOXD),
-        "library": user.library.aggregate(
-            films=Count("film", distinct=True, filter=user.within_age_limit("film")),
-            unmatched=Count("pk", filter=Q(film=None)),
-        ),
         "playlist_length": playlists.LENGTH,
         "requests": requests,
         "has_waiting_request": bool(waiting),
         "is_sending": any(not asked.problem for asked in waiting),
     }
-    return render(request, "account/connections.html", context | _unidentified(request))
+    return render(request, "account/connections.html", context)
 
 
-def _unidentified(request: HttpRequest) -> dict[str, object]:
-    """The library's items that have no film here, each with its page on the server."""
-    items = libraries.unidentified(member(request)).values_list("name", "item_id")
+def _panel(request: HttpRequest, service: str, link: Connection | None) -> dict[str, object]:
+    """One media server's. Each item that has no film here comes with its page on the server."""
+    user, server = member(request), credentials.public_servers(site_options(request))[service]
+    items = libraries.unidentified(user, service).values_list("name", "item_id")
     names = list(items if "unidentified" in request.GET else items[: UNIDENTIFIED_SHOWN + 1])
     has_more = "unidentified" not in request.GET and len(names) > UNIDENTIFIED_SHOWN
-    server = credentials.public_server(site_options(request))
     shown = names[:UNIDENTIFIED_SHOWN] if has_more else names
     return {
+        "service": service,
+        "server": server,
+        "link": link,
+        "address": reverse(f"change-{service}"),
+        "library": user.library.filter(service=service).aggregate(
+            films=Count("film", distinct=True, filter=user.within_age_limit("film")),
+            unmatched=Count("pk", filter=Q(film=None)),
+        ),
         "unidentified": [(name, server.play_url(item_id)) for name, item_id in shown],
         "has_more_unidentified": has_more,
     }
 
 
-def _ask_to_unlink(request: HttpRequest, service: str, template: str) -> HttpResponse:
+def _ask_to_unlink(request: HttpRequest, service: str) -> HttpResponse:
     connection = member(request).connections.filter(service=service).first()
     if connection is None:
         return redirect("connections")
-    context = {"connection": connection, "server_name": site_options(request).media_server_name}
-    return render(request, template, context)
+    if service not in MEDIA_SERVERS:
+        return render(request, "connections/unfollow.html", {"connection": connection})
+    context = {"connection": connection, "server_name": MEDIA_SERVERS[service].name}
+    return render(request, "connections/unlink.html", context)
 
 
-@asked_first(partial(_ask_to_unlink, service=Service.MEDIA_SERVER, template="connections/unlink.html"))
+@asked_first(_ask_to_unlink)
 @action
-def change_link(request: HttpRequest) -> None:
+def change_link(request: HttpRequest, service: str) -> None:
     user = member(request)
     match request.POST.get("do"):
         case "link":
-            connections.start_link(user)
+            connections.start_link(user, service, request.POST.get("profile", ""))
         case "cancel":
-            connections.cancel_link(user)
+            connections.cancel_link(user, service)
         case "sync":
-            connections.sync_soon(user, Service.MEDIA_SERVER)
+            connections.sync_soon(user, service)
         case "keep-playlist" | "stop-playlist" as choice:
-            connections.set_playlist(user, is_kept=choice == "keep-playlist")
+            connections.set_playlist(user, service, is_kept=choice == "keep-playlist")
         case "unlink":
-            connections.unlink(user, Service.MEDIA_SERVER)
+            connections.unlink(user, service)
             messages.success(request, "Your account is unlinked. What was imported stays.")
         case _:
             raise Refusal(UNKNOWN_BUTTON)
 
 
-@asked_first(partial(_ask_to_unlink, service=Service.LETTERBOXD, template="connections/unfollow.html"))
+@asked_first(partial(_ask_to_unlink, service=Service.LETTERBOXD))
 @action
 def change_diary(request: HttpRequest) -> None:
     user = member(request)

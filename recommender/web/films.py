@@ -14,7 +14,7 @@ from recommender.services import posters
 from recommender.services.asking import answers
 from recommender.services.browsing import search, spreads
 from recommender.services.catalogue.claims import sources_of
-from recommender.services.connections.availability import copies_of
+from recommender.services.connections.availability import copies_of, poster_download
 from recommender.services.recommending import explanations, lists
 from recommender.services.recommending.cards import ReasonCard
 from recommender.web import charts, diary, methods, tiles
@@ -136,13 +136,15 @@ def _films_page(request: HttpRequest, film_ids: list[int], context: dict[str, ob
 def poster(request: HttpRequest, film_id: int) -> HttpResponse:
     """Answers at once: with the poster, or with a blank whose status is 202 if the poster is on its way."""
     film, options = film_for(request, film_id), SiteOptions.current()
-    from_library = copies_of(viewer(request), [film], options)[film.pk].poster
-    source = posters.source_of(film, options, from_library)
+    copies = copies_of(viewer(request), [film], options)[film.pk]
+    source = posters.source_of(film, options, copies.poster)
     if source and (picture := posters.read(source)):
         response = HttpResponse(picture, content_type=CONTENT_TYPE)
         patch_cache_control(response, private=True, max_age=KEPT_SECONDS, immutable=True)
         return response
-    is_coming = posters.fetch_soon(
-        source, contact=options.wikimedia_contact, is_library=source == from_library
-    )
+    if source and source == copies.poster:
+        download = poster_download(copies)
+        is_coming = download is not None and posters.fetch_soon(source, download=download)
+    else:
+        is_coming = posters.fetch_soon(source, contact=options.wikimedia_contact)
     return HttpResponse(BLANK, content_type="image/svg+xml", status=202 if is_coming else 200)

@@ -2,6 +2,7 @@ from django.contrib.auth.views import LogoutView
 from django.urls import path
 
 from recommender.models import Mark
+from recommender.sources.media_servers import MEDIA_SERVERS
 from recommender.web import (
     account,
     actions,
@@ -89,7 +90,15 @@ urlpatterns = [
     path("account/preferences/save/", preferences.save, name="save-preferences"),
     path("account/feed/", account.feed, name="account-feed"),
     path("account/connections/", connections.overview, name="connections"),
-    path("account/connections/server/", connections.change_link, name="change-link"),
+    *(
+        path(
+            f"account/connections/{service}/",
+            connections.change_link,
+            {"service": service},
+            name=f"change-{service}",
+        )
+        for service in MEDIA_SERVERS
+    ),
     path("account/connections/letterboxd/", connections.change_diary, name="change-diary"),
     path("films/<int:film_id>/request/", connections.request_film, name="request-film"),
     path("account/delete/", account.delete_account, name="delete-account"),

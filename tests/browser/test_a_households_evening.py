@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from recommender.sources.media_servers import MEDIA_SERVERS
 from tests.browser import steps
 from tests.support.site import PASSWORD
 
@@ -25,12 +26,17 @@ def titles_on(page):
     return page.locator(".card").evaluate_all("cards => cards.map(card => card.dataset.title)")
 
 
-def test_two_adults_and_a_child_from_linking_jellyfin_to_a_film_that_is_then_seen(site, jellyfin, new_page):
+def test_two_adults_and_a_child_from_linking_a_server_to_a_film_that_is_then_seen(
+    site, media_server, new_page
+):
     items = {
-        title: jellyfin.add_film(title, year, imdb_id, rating=rating, minutes=minutes)
+        title: media_server.add_film(title, year, imdb_id, rating=rating, minutes=minutes)
         for title, year, imdb_id, rating, minutes in LIBRARY
     }
-    jellyfin.play("ben", items["Toy Story"])
+    media_server.play("ben", items["Toy Story"])
+    has_profiles = media_server.name == "Plex"
+    if has_profiles:
+        site.env["RECSITE_PLEX_TV_URL"], media_server.tv.managed = media_server.tv.url, {"kit": False}
     site.demo()
     site.member("ada", staff=True)
     pages = {name: new_page(base_url=site.url, viewport=steps.PHONE) for name in ("ada", "ben", "kit")}
@@ -42,7 +48,7 @@ def test_two_adults_and_a_child_from_linking_jellyfin_to_a_film_that_is_then_see
     ada.get_by_label("Username").fill("ada")
     ada.get_by_label("Password").fill(PASSWORD)
     ada.keyboard.press("Enter")
-    ada.locator("[name=media_server_url]").fill(jellyfin.url)
+    ada.locator(f"[name={media_server.option}]").fill(media_server.url)
     ada.get_by_role("button", name="Save", exact=True).click()
     ada.goto("/admin/recommender/user/")
     ada.get_by_role("link", name="kit", exact=True).click()
@@ -52,9 +58,13 @@ def test_two_adults_and_a_child_from_linking_jellyfin_to_a_film_that_is_then_see
     ada.goto("/")
     for page in pages.values():
         go_to(page, "Account", "Connections")
-        page.get_by_role("button", name="Link Jellyfin").click()
+        if has_profiles and page is kit:
+            page.get_by_label("The profile’s name").fill("kit")
+        page.get_by_role("button", name=f"Link {media_server.name}").click()
     for name, page in pages.items():
-        jellyfin.approve(page.locator(".link-code").inner_text(), name)
+        media_server.approve(
+            page.locator(".link-code").inner_text(), "ada" if has_profiles and page is kit else name
+        )
     for page, films in [(ada, "7 films"), (ben, "7 films"), (kit, "4 films for your age")]:
         expect(page.get_by_text(f"Your library has {films}")).to_be_visible(timeout=60_000)
 
@@ -73,9 +83,10 @@ def test_two_adults_and_a_child_from_linking_jellyfin_to_a_film_that_is_then_see
     assert sorted(titles_on(ada)) == ["My Neighbor Totoro", "The Kite Thief"]
     ada.get_by_role("button", name="Not tonight: The Kite Thief").click()
     expect(ada.locator(".card")).to_have_count(1)
-    assert items["My Neighbor Totoro"] in ada.get_by_role("link", name="Play").get_attribute("href")
+    play_url = MEDIA_SERVERS[media_server.service](media_server.url).play_url(items["My Neighbor Totoro"])
+    expect(ada.get_by_role("link", name="Play")).to_have_attribute("href", play_url)
 
-    jellyfin.play("kit", items["My Neighbor Totoro"])
+    media_server.play("kit", items["My Neighbor Totoro"])
     go_to(kit, "Account", "Connections")
     kit.get_by_role("button", name="Sync now").click()
     kit.goto("/my/seen/")

@@ -7,11 +7,13 @@ from django.urls import get_resolver
 from recommender.services.histories import additions, marks
 from tests.browser import steps
 from tests.security.test_every_route import address, rule_for
+from tests.support.connections import set_up
 from tests.support.fixtures import import_text, make_member
 from tests.support.household import group_of
 from tests.support.letterboxd_zip import letterboxd_zip
 from tests.support.routes import routes
 
+NOWHERE = "http://127.0.0.1:1"
 NOT_OURS = ("admin/", "api/", "healthz", "readyz", "my/export/")
 QUERIES = [
     "/films/?q=scary+like+horror+b",
@@ -26,6 +28,7 @@ QUERIES = [
     "screen", [{"color_scheme": "dark"}, {"viewport": steps.PHONE}], ids=["dark", "phone"]
 )
 def test_every_page(live_server, signed_in, ada, detailed, new_page, screen):
+    set_up(media_server_url=NOWHERE, plex_url=NOWHERE, allows_letterboxd=True)
     report, film = import_text(ada, letterboxd_zip(), "export.zip"), detailed["Horror A"]
     for kind, title in [("watchlist", "Comedy C"), ("dismissed", "Comedy D")]:
         marks.set_mark(ada, detailed[title], kind)

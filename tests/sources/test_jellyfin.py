@@ -1,3 +1,5 @@
+"""What is Jellyfin's own. `test_media_servers.py` has the rest."""
+
 from datetime import UTC, datetime
 from urllib.request import urlopen
 from uuid import UUID
@@ -6,61 +8,37 @@ import pytest
 
 from recommender.formats.records import FilmRecord
 from recommender.sources.client import Refused, ServiceError
-from recommender.sources.media_servers import MEDIA_SERVERS, LibraryFilm
+from recommender.sources.media_servers import Jellyfin, LibraryFilm
 from recommender.sources.media_servers import jellyfin as jellyfin_client
+from tests.support.connections import approved
 
 ITEM = "ab" * 16
 
 
 @pytest.fixture
 def server(jellyfin):
-    return MEDIA_SERVERS["jellyfin"](f"{jellyfin.url}/", "one")
+    return Jellyfin(f"{jellyfin.url}/", "one")
 
 
 @pytest.fixture
 def account(jellyfin, server):
-    return link(jellyfin, server, "ada")
+    return approved(jellyfin, server, "ada")
 
 
-def link(jellyfin, server, name):
-    request = server.begin_link()
-    jellyfin.approve(request.code, name)
-    return server.finish_link(request.secret)
-
-
-def test_a_link_waits_for_approval_and_its_end_revokes_the_token(jellyfin, server):
-    request = server.begin_link()
-    assert server.finish_link(request.secret) is None
-    jellyfin.approve(request.code, "ada")
-    account = server.finish_link(request.secret)
-    assert (account.id, account.name) == (jellyfin.users["ada"], "ada")
-    assert jellyfin.tokens == {account.token: "ada"}
-    assert request.secret not in repr(request)
-    assert account.token not in repr(account)
-    server.end_link(account)
-    server.end_link(account)
-    with pytest.raises(Refused, match="link your account again"):
-        server.films(account)
-
-
-def test_an_expired_code_and_a_server_without_quick_connect_are_refused(jellyfin, server):
-    request = server.begin_link()
-    jellyfin.expire_codes()
-    with pytest.raises(Refused, match="expired"):
-        server.finish_link(request.secret)
+def test_a_server_without_quick_connect_is_refused(jellyfin, server):
     jellyfin.has_quick_connect = False
     with pytest.raises(Refused, match="turned off"):
         server.begin_link()
 
 
 def test_a_link_from_another_device_leaves_the_first_alone(jellyfin, server, account):
-    link(jellyfin, type(server)(jellyfin.url, 'twö "2"'), "ada")
+    approved(jellyfin, type(server)(jellyfin.url, 'twö "2"'), "ada")
     assert account.token in jellyfin.tokens
 
 
 def test_an_accounts_id_has_one_spelling(jellyfin, server):
     jellyfin.users["ada"] = str(UUID(ITEM)).upper()
-    assert link(jellyfin, server, "ada").id == ITEM
+    assert approved(jellyfin, server, "ada").id == ITEM
 
 
 @pytest.mark.parametrize(
@@ -69,7 +47,7 @@ def test_an_accounts_id_has_one_spelling(jellyfin, server):
 def test_an_account_needs_an_id_and_a_token(jellyfin, server, reply):
     jellyfin.replies["/Users/AuthenticateWithQuickConnect"] = 200, reply
     with pytest.raises(ServiceError, match="could not be read"):
-        link(jellyfin, server, "ada")
+        approved(jellyfin, server, "ada")
 
 
 def test_a_film_comes_with_its_details_and_this_accounts_viewing(jellyfin, server, account):
@@ -151,21 +129,9 @@ def test_odd_fields_are_skipped(jellyfin, server, account, odd):
     assert server.films(account) == [LibraryFilm(ITEM, film, None, None, "", True, None, False)]
 
 
-def test_a_playlist_is_private_and_written_only_when_it_differs(jellyfin, server, account):
-    first, second = jellyfin.add_film("Alien", 1979), jellyfin.add_film("Heat", 1995)
-    kept = server.keep_playlist(account, "", "For you", [first, second])
-    for items in ([second, first], [], [first]):
-        assert server.keep_playlist(account, kept, "For you", items) == kept
-        assert jellyfin.playlists[kept].items == items
-    assert not jellyfin.playlists[kept].is_public
-    jellyfin.calls.clear()
-    server.keep_playlist(account, kept, "For you", [first])
-    assert [call.method for call in jellyfin.calls] == ["GET"]
-
-
 def test_a_playlist_is_made_anew_if_it_is_gone_or_anothers_but_not_in_an_outage(jellyfin, server, account):
     item = jellyfin.add_film("Alien", 1979)
-    theirs = server.keep_playlist(link(jellyfin, server, "ben"), "", "For you", [])
+    theirs = server.keep_playlist(approved(jellyfin, server, "ben"), "", "For you", [])
     jellyfin.playlists[theirs].is_public = True
     for old in (ITEM, theirs):
         new = server.keep_playlist(account, old, "For you", [item])

@@ -23,8 +23,9 @@ def browser_of(user):
     return browser
 
 
-def press(user, do, service="server", **fields):
-    """Returns the page that follows."""
+def press(user, do, service=None, **fields):
+    """Returns the page that follows. The service is the site's media server, unless another is named."""
+    service = service or next(iter(SiteOptions.current().media_servers), "server")
     return browser_of(user).post(f"{PAGE}{service}/", {"do": do, "next": PAGE, **fields}, follow=True).text
 
 
@@ -47,17 +48,24 @@ def work_later():
     work()
 
 
-def link(user, jellyfin, name=None):
-    set_up(media_server_url=jellyfin.url)
-    press(user, "link")
+def link(user, stand_in, name=None):
+    set_up(**{stand_in.option: stand_in.url})
+    press(user, "link", stand_in.service)
     connections.make_calls()
-    jellyfin.approve(server_link(user).code, name or user.username)
+    stand_in.approve(user.connections.get(service=stand_in.service).code, name or user.username)
     work_later()
-    assert server_link(user).state == "linked"
+    assert user.connections.get(service=stand_in.service).state == "linked"
+
+
+def approved(stand_in, server, name, *profile):
+    """The account, from a server's client alone."""
+    request = server.begin_link()
+    stand_in.approve(request.code, name)
+    return server.finish_link(request.secret, *profile)
 
 
 def server_link(user):
-    return user.connections.get(service="server")
+    return user.connections.exclude(service="letterboxd").get()
 
 
 def library_of(user):

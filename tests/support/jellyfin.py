@@ -29,6 +29,7 @@ class QuickConnect:
 
 
 class Jellyfin(StandIn):
+    name, service, option = "Jellyfin", "server", "media_server_url"
     subpath = "/jellyfin"
 
     def __init__(self, spec):
@@ -70,6 +71,9 @@ class Jellyfin(StandIn):
         self._only_for[item] = [only_for] if isinstance(only_for, str) else only_for
         return item
 
+    def title_of(self, item):
+        return self.items[item]["Name"]
+
     def remove_film(self, item):
         del self.items[item]
         for playlist in self.playlists.values():
@@ -90,6 +94,10 @@ class Jellyfin(StandIn):
         when = (when or datetime.now(UTC)).astimezone(UTC)
         self.viewing(user_name, item).update(Played=True, LastPlayedDate=f"{when:%Y-%m-%dT%H:%M:%S.%f}0Z")
 
+    def begin(self, user_name, item):
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S.%f}0Z"
+        self.viewing(user_name, item).update(PlaybackPositionTicks=10**9, LastPlayedDate=now)
+
     def favour(self, user_name, item):
         self.viewing(user_name, item)["IsFavorite"] = True
 
@@ -105,6 +113,10 @@ class Jellyfin(StandIn):
             has_poster = self.items.get(in_path["itemId"], {}).get("ImageTags")
             return (200, picture((200, 300))) if has_poster else NOT_FOUND
         client = client_of(call)
+        if template == "/System/Info/Public":
+            return 200, {"Version": "12.0.0"}
+        if template == "/QuickConnect/Enabled":
+            return 200, self.has_quick_connect
         if "QuickConnect" in template:
             return self._quick_connect(call, client)
         user = self.tokens.get(client.get("Token"))

@@ -28,6 +28,7 @@ class Seerr(StandIn):
         self.forbidden = set()  # Users who lack the permission.
         self.blocklist = set()  # TMDB ids.
         self.tmdb_errors = {}  # A TMDB id: what goes wrong when Seerr looks it up.
+        self.has_csrf_protection = False
         self.add_user(None)
 
     def add_user(self, jellyfin_user_id, *, quota=None, may_request=True):
@@ -51,6 +52,8 @@ class Seerr(StandIn):
         match call.method, call.path:
             case "GET", "/auth/me":
                 return 200, self.users[user]
+            case "GET", "/settings/network":
+                return 200, {"csrfProtection": self.has_csrf_protection}
             case "GET", "/user":
                 return self._list_users(int(call.query.get("take", 10)), int(call.query.get("skip", 0)))
             case "POST", "/request":

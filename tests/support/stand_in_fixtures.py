@@ -8,6 +8,7 @@ import pytest
 from recommender.sources import calls
 from tests.support.jellyfin import Jellyfin
 from tests.support.letterboxd import Letterboxd
+from tests.support.plex import Plex
 from tests.support.seerr import Seerr
 from tests.support.servers import require
 from tests.support.site import CHECKOUT
@@ -25,6 +26,18 @@ def real_spec(name):
 def jellyfin():
     with Jellyfin(real_spec("jellyfin-openapi.json")) as stand_in:
         yield stand_in
+
+
+@pytest.fixture
+def plex(monkeypatch):
+    with Plex(real_spec("plex-openapi.yaml")) as stand_in, stand_in.tv:
+        monkeypatch.setenv("RECSITE_PLEX_TV_URL", stand_in.tv.url)
+        yield stand_in
+
+
+@pytest.fixture(params=["jellyfin", "plex"])
+def media_server(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -51,9 +51,12 @@ def test_a_companions_copy_counts_only_when_they_are_watching(ada, heat):
         assert (tile.availability.is_with_companion, tile.availability.play_url) == (expected, "")
 
 
-def test_the_librarys_poster_is_for_those_who_have_it_and_their_groups(ada, client, jellyfin, heat):
+def test_the_librarys_poster_is_for_those_who_have_it_and_their_groups(ada, client, media_server):
+    (heat,) = add_films(("Heat", 1995))
+    media_server.add_film("Heat", 1995, rating="R", poster=True, only_for="ada")
+    link(ada, media_server)
     stranger = make_member("stranger")
-    for user in (ada, companion_of(ada, "bob")):
+    for user in (companion_of(ada, "bob"), ada):
         assert re.search(rf'<img src="/films/{heat.pk}/poster/\?v=', page_of(user, "/films/"))
         reply = poster_for(browser_of(user), heat)
         assert reply["Content-Type"] == "image/webp"
@@ -62,7 +65,7 @@ def test_the_librarys_poster_is_for_those_who_have_it_and_their_groups(ada, clie
     for browser in (client, browser_of(stranger)):
         assert poster_for(browser, heat)["Content-Type"] == "image/svg+xml"
     assert poster_for(browser_of(companion_of(ada, "child", age_limit=8)), heat).status_code == 404
-    (fetch,) = [call for call in jellyfin.calls if "Images" in call.path]
+    (fetch,) = [call for call in media_server.calls if re.search("Images|photo", call.path)]
     assert "Authorization" not in fetch.headers
 
 

@@ -7,7 +7,7 @@ from base64 import urlsafe_b64encode
 from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
-from recommender.models import Connection, SiteOptions
+from recommender.models import Connection, SignOut, SiteOptions
 from recommender.sources.client import Refused
 from recommender.sources.media_servers import MEDIA_SERVERS, Account, MediaServer
 
@@ -43,19 +43,22 @@ def _cipher(address: str) -> Fernet:
     return Fernet(urlsafe_b64encode(key))
 
 
-def server_for(connection: Connection) -> MediaServer:
-    options = SiteOptions.current()
-    if connection.address != options.media_server_url:
+def server_for(link: Connection | SignOut) -> MediaServer:
+    """An address that staff have given up may be someone else's by now."""
+    if link.address != SiteOptions.current().media_servers.get(link.service):
         raise Refused(ADDRESS_CHANGED)
-    return MEDIA_SERVERS[options.media_server](connection.address, connection.device_id)
+    return MEDIA_SERVERS[link.service](link.address, link.device_id)
 
 
-def public_server(options: SiteOptions) -> MediaServer:
-    """The server as members' browsers reach it, for links to its pages."""
-    return MEDIA_SERVERS[options.media_server](options.media_server_public_url or options.media_server_url)
+def public_servers(options: SiteOptions) -> dict[str, MediaServer]:
+    """By service, as members' browsers reach them, for links to their pages."""
+    addresses = options.media_servers
+    if options.media_server_url and options.media_server_public_url:
+        addresses[Connection.Service.JELLYFIN] = options.media_server_public_url
+    return {service: MEDIA_SERVERS[service](address) for service, address in addresses.items()}
 
 
-def secret_of(connection: Connection) -> str:
+def secret_of(connection: Connection | SignOut) -> str:
     try:
         return decrypt(connection.credential, connection.address)
     except Unreadable:

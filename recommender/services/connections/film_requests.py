@@ -10,6 +10,7 @@ from recommender.services.base import background, changes, clock, throttles
 from recommender.services.connections import credentials, schedule
 from recommender.services.errors import Refusal
 from recommender.sources.client import Refused, ServiceError
+from recommender.sources.media_servers import MEDIA_SERVERS
 from recommender.sources.seerr import RequestFailed, Seerr
 
 LONGEST_RETRY = timedelta(hours=1)
@@ -88,22 +89,29 @@ def send(request: FilmRequest) -> None:
         row.update(state=State.SENT, problem="")
 
 
+def seerr_for(options: SiteOptions) -> Seerr:
+    try:
+        return Seerr(options.seerr_url, credentials.decrypt(options.seerr_key, options.seerr_url))
+    except credentials.Unreadable:
+        raise ServiceError(UNREADABLE_KEY) from None
+
+
+def seerr_user_of(seerr: Seerr, link: Connection) -> int | None:
+    return seerr.user_for(link.account_id, MEDIA_SERVERS[link.service].seerr_field)
+
+
 def _links(options: SiteOptions) -> QuerySet[Connection]:
-    linked = Connection.objects.filter(service=Connection.Service.MEDIA_SERVER, state=Connection.State.LINKED)
-    return linked.filter(address=options.media_server_url, user__is_active=True)
+    linked = Connection.objects.filter(state=Connection.State.LINKED, user__is_active=True)
+    return linked.filter(service__in=options.media_servers, address__in=options.media_servers.values())
 
 
 def _call_seerr(request: FilmRequest) -> None:
     options = SiteOptions.current()
-    try:
-        seerr = Seerr(options.seerr_url, credentials.decrypt(options.seerr_key, options.seerr_url))
-    except credentials.Unreadable:
-        raise ServiceError(UNREADABLE_KEY) from None
+    seerr, links = seerr_for(options), _links(options).filter(user=request.user_id).order_by("pk")
     if not request.film.tmdb_id:
         raise Refused(NO_TMDB_ID)
-    account_id = _links(options).filter(user=request.user_id).values_list("account_id", flat=True).first()
-    seerr_user = seerr.user_for(account_id or "")
+    seerr_user = next(filter(None, (seerr_user_of(seerr, link) for link in links)), None)
     if seerr_user is None:
-        server = options.media_server_name
-        raise Refused(f"Seerr does not know you yet. Sign in to it once with your {server} account.")
+        servers = " or ".join(MEDIA_SERVERS[link.service].name for link in links)
+        raise Refused(f"Seerr does not know you yet. Sign in to it once with your {servers} account.")
     seerr.request_film(request.film.tmdb_id, as_user=seerr_user)

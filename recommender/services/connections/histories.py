@@ -27,9 +27,10 @@ LETTERBOXD = Connection.Service.LETTERBOXD
 def entries_in(library: Sequence[LibraryFilm]) -> Iterator[Entry]:
     for line, item in enumerate(library, 1):
         if item.is_played:
-            yield with_viewing(
-                Entry("played", line, item.film, Kind.SEEN, when=item.played_at), item.played_at
-            )
+            played = Entry("played", line, item.film, Kind.SEEN, when=item.played_at)
+            yield with_viewing(played, item.played_at, is_rewatch=item.is_rewatch)
+        if item.stars:
+            yield Entry("ratings", line, item.film, Kind.RATED, item.stars, item.rated_at)
         if item.is_favourite:
             yield Entry("favourites", line, item.film, Kind.LIKED)
 

@@ -1,4 +1,4 @@
-"""Keeps a member's library here equal to what the media server lists, and writes only what has changed."""
+"""Keeps a member's library here equal to what a media server lists, and writes only what has changed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ _copied_from = attrgetter(*_COPIED)
 def store_library(connection: Connection, listed: Sequence[LibraryFilm]) -> None:
     """`listed` must be the whole library, since what it lacks is removed."""
     user, turns = connection.user, Turns()
-    stored = {item.item_id: item for item in user.library.all()}
+    stored = {item.item_id: item for item in library_of(connection)}
     unmatched = [film for film in listed if _needs_matching(film, stored.get(film.item_id))]
     if unmatched:
         _Matcher(connection).store(unmatched, turns)
@@ -40,7 +40,7 @@ def store_library(connection: Connection, listed: Sequence[LibraryFilm]) -> None
     for some in batches(edited):
         with turns.take(), changes.member_write(user):
             schedule.check_unchanged(connection)
-            _save([_item_for(user, film) for film in some], _COPIED)
+            _save([_item_for(connection, film) for film in some], _COPIED)
 
     gone = stored.keys() - {film.item_id for film in listed}
     for item_ids in batches(list(gone)):
@@ -49,18 +49,24 @@ def store_library(connection: Connection, listed: Sequence[LibraryFilm]) -> None
             user.library.filter(item_id__in=item_ids).delete()
             changes.outdate_lists([user.pk])
 
-    owned = _film_ids_of(user)
+    owned = _film_ids_of(connection)
     tidy_catalogue({item.film_id for item in stored.values() if item.film_id} - owned)
     claims.describe(owned)
 
 
-def remove_library(user: User) -> set[int]:
+def library_of(connection: Connection) -> QuerySet[LibraryItem]:
+    return connection.user.library.filter(service=connection.service)
+
+
+def remove_library(connection: Connection) -> set[int]:
     """Returns the films that it had, for `tidy_catalogue`."""
+    user = connection.user
     with changes.member_write(user):
-        film_ids = _film_ids_of(user)
-        user.library.all().delete()
-        user.only_library = False
-        User.objects.filter(pk=user.pk).update(only_library=False)
+        film_ids = _film_ids_of(connection)
+        library_of(connection).delete()
+        if not user.library.exists():
+            user.only_library = False
+            User.objects.filter(pk=user.pk).update(only_library=False)
         changes.outdate_lists([user.pk])
     return film_ids
 
@@ -76,9 +82,9 @@ def match_again_soon(user: User) -> None:
     user.library.filter(film=None).update(matched_at=timezone.now() - MATCH_AGAIN_AFTER)
 
 
-def unidentified(user: User) -> QuerySet[LibraryItem]:
+def unidentified(user: User, service: str) -> QuerySet[LibraryItem]:
     """The items with no film that the member may be told of. Only the server knows their ages."""
-    items = user.library.filter(film=None).exclude(name="").order_by("name", "pk")
+    items = user.library.filter(service=service, film=None).exclude(name="").order_by("name", "pk")
     return items if user.age_limit is None else items.filter(age__lte=user.age_limit)
 
 
@@ -105,7 +111,8 @@ class _Matcher:
     def _store(self, listed: Sequence[LibraryFilm], film_ids: list[int]) -> None:
         current = identity.current_ids(film_ids)  # Staff may have merged or deleted some meanwhile.
         items = [
-            _item_for(self.user, film, current.get(pk)) for film, pk in zip(listed, film_ids, strict=True)
+            _item_for(self.connection, film, current.get(pk))
+            for film, pk in zip(listed, film_ids, strict=True)
         ]
         before = self.user.library.filter(item_id__in=[item.item_id for item in items]).exclude(film=None)
         if current or before.exists():
@@ -126,8 +133,8 @@ class _Matcher:
         return film.pk
 
 
-def _film_ids_of(user: User) -> set[int]:
-    return set(user.library.exclude(film=None).values_list("film", flat=True))
+def _film_ids_of(connection: Connection) -> set[int]:
+    return set(library_of(connection).exclude(film=None).values_list("film", flat=True))
 
 
 def _needs_matching(film: LibraryFilm, item: LibraryItem | None) -> bool:
@@ -140,9 +147,10 @@ def _key_of(record: FilmRecord) -> str:
     return key_for(record.imdb_id, record.tmdb_id, record.title, record.year)
 
 
-def _item_for(user: User, film: LibraryFilm, film_id: int | None = None) -> LibraryItem:
+def _item_for(connection: Connection, film: LibraryFilm, film_id: int | None = None) -> LibraryItem:
     copied = {name: getattr(film, name) for name in _COPIED}
-    return LibraryItem(user=user, item_id=film.item_id, key=_key_of(film.film), film_id=film_id, **copied)
+    copied |= {"user": connection.user, "service": connection.service}
+    return LibraryItem(item_id=film.item_id, key=_key_of(film.film), film_id=film_id, **copied)
 
 
 def _save(items: list[LibraryItem], fields: Sequence[str]) -> None:

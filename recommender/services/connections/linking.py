@@ -1,4 +1,4 @@
-"""Linking a member to the media server, and unlinking them, also when staff change the server."""
+"""Linking a member to a media server, and unlinking them, also when staff change the server."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from recommender.formats.history.entries import tidy
 from recommender.models import Connection, FilmRequest, SignOut, SiteOptions, User
 from recommender.models.fields import new_stamp
 from recommender.services.base import background, changes, clock, throttles
@@ -19,31 +20,34 @@ LIFETIME = timedelta(minutes=10)
 POLL = timedelta(seconds=2)
 POLL_AFTER_FAILURE = timedelta(seconds=15)
 EXPIRED = "The code was not approved in time, so ask for a new one."
+NOT_THE_PARENTS = (
+    "That is a parent's account, and this one has an age limit. Link again, and name the child's profile."
+)
 
-SERVER = Connection.Service.MEDIA_SERVER
 State = Connection.State
 MOST_TRIES = 3
 
 
-def start_link(user: User) -> None:
+def start_link(user: User, service: str, profile: str = "") -> None:
     """Have a code fetched, unless they are linked or linking. A broken link keeps what it has imported."""
-    address = SiteOptions.current().media_server_url
+    address = SiteOptions.current().media_servers.get(service)
     if not address:
-        raise Refusal("This site has no media server. Ask whoever runs it.")
+        raise Refusal(f"This site has no {MEDIA_SERVERS[service].name} server. Ask whoever runs it.")
     throttles.spend((throttles.CONNECT, str(user.pk)))
     with changes.member_write(user):
-        if user.connections.filter(service=SERVER).exclude(state=State.BROKEN).exists():
+        if user.connections.filter(service=service).exclude(state=State.BROKEN).exists():
             return
         now = timezone.now()
         afresh = {"state": State.LINKING, "address": address, "device_id": new_stamp(), "started_at": now}
         afresh |= {"due_at": now, "code": "", "credential": "", "problem": "", "failures": 0}
-        Connection.objects.update_or_create(user=user, service=SERVER, defaults=afresh)
+        afresh["profile"] = tidy(profile)[:100]
+        Connection.objects.update_or_create(user=user, service=service, defaults=afresh)
         background.send("call_services")
 
 
-def cancel_link(user: User) -> None:
+def cancel_link(user: User, service: str) -> None:
     with changes.member_write(user):
-        linking = user.connections.filter(state=State.LINKING)
+        linking = user.connections.filter(service=service, state=State.LINKING)
         linking.filter(account_id="").delete()
         linking.update(state=State.BROKEN, code="", credential="", problem="", failures=0)
 
@@ -76,19 +80,22 @@ def _call_server(connection: Connection) -> None:
         request = server.begin_link()
         secret = credentials.encrypt(request.secret, connection.address)
         schedule.unchanged(connection).update(code=request.code, credential=secret)
-    elif account := server.finish_link(credentials.secret_of(connection)):
+    elif account := server.finish_link(credentials.secret_of(connection), connection.profile):
         _finish(connection, account)
 
 
 def _finish(connection: Connection, account: Account) -> None:
     connection.credential = credentials.encrypt(account.token, connection.address)
+    if account.has_children and connection.user.age_limit is not None:
+        sign_out_soon(connection)
+        raise Refused(NOT_THE_PARENTS)
     with changes.film_removal():
         row = schedule.unchanged(connection)
         if not row.exists():  # They cancelled at the last moment.
             sign_out_soon(connection)
             return
         if connection.account_id not in ("", account.id):
-            libraries.tidy_catalogue(libraries.remove_library(connection.user))
+            libraries.tidy_catalogue(libraries.remove_library(connection))
             row.update(synced_at=None)
         row.update(account_id=account.id, account_name=account.name, credential=connection.credential)
         row.update(state=State.LINKED, code="", failures=0, problem="", due_at=timezone.now())
@@ -127,17 +134,17 @@ def _end(connection: Connection) -> set[int]:
     if connection.state == State.LINKED:
         sign_out_soon(connection)
     connection.delete()
-    if connection.service != Connection.Service.MEDIA_SERVER:
+    if connection.service not in MEDIA_SERVERS:
         return set()
-    connection.user.film_requests.all().delete()
-    return libraries.remove_library(connection.user)
+    if not connection.user.connections.filter(service__in=MEDIA_SERVERS).exists():
+        connection.user.film_requests.all().delete()
+    return libraries.remove_library(connection)
 
 
 def sign_out_soon(connection: Connection) -> None:
     if connection.credential:
-        SignOut.objects.create(
-            address=connection.address, device_id=connection.device_id, credential=connection.credential
-        )
+        copied = ("service", "address", "device_id", "credential")
+        SignOut.objects.create(**{name: getattr(connection, name) for name in copied})
         background.send("call_services")
 
 
@@ -152,16 +159,9 @@ def sign_out(ended: SignOut) -> None:
     else:
         row.delete()
     with suppress(ServiceError):
-        _revoke(ended)
+        with suppress(Refused):  # Its address or its key has changed, so there is nothing more to try.
+            credentials.server_for(ended).end_link(Account("", "", credentials.secret_of(ended)))
         row.delete()
-
-
-def _revoke(ended: SignOut) -> None:
-    options = SiteOptions.current()
-    # An address that staff have given up may be someone else's by now.
-    if ended.address == options.media_server_url and credentials.is_readable(ended.credential, ended.address):
-        server = MEDIA_SERVERS[options.media_server](ended.address, ended.device_id)
-        server.end_link(Account("", "", credentials.decrypt(ended.credential, ended.address)))
 
 
 def save_options(options: SiteOptions, *, seerr_key: str = "") -> None:
@@ -172,7 +172,8 @@ def save_options(options: SiteOptions, *, seerr_key: str = "") -> None:
         options.seerr_key = credentials.encrypt(seerr_key, options.seerr_url)
     with changes.film_removal():
         options.save()
-        _follow_address(options.media_server_url)
+        for service in MEDIA_SERVERS:
+            _follow_address(service, options.media_servers.get(service, ""))
         waiting = FilmRequest.objects.filter(state=FilmRequest.State.WAITING)
         if options.seerr_url:
             waiting.update(due_at=timezone.now())  # Staff may have put right what held them up.
@@ -180,12 +181,12 @@ def save_options(options: SiteOptions, *, seerr_key: str = "") -> None:
             waiting.delete()
 
 
-def _follow_address(address: str) -> None:
+def _follow_address(service: str, address: str) -> None:
     """With a new address members link again, and lose nothing. With none, their libraries go too."""
-    elsewhere = Connection.objects.filter(service=SERVER).exclude(address=address)
+    elsewhere = Connection.objects.filter(service=service).exclude(address=address)
     if address:
         forgotten = {"credential": "", "code": "", "failures": 0, "problem": credentials.ADDRESS_CHANGED}
         elsewhere.update(state=Connection.State.BROKEN, address=address, **forgotten)
         return
     for user in User.objects.filter(pk__in=elsewhere.values("user")):
-        unlink(user, SERVER)
+        unlink(user, service)

@@ -1,4 +1,4 @@
-"""A private playlist on the media server, of the best films for a member in their library."""
+"""A private playlist on a media server, of the best films for a member in their library."""
 
 from datetime import timedelta
 
@@ -8,21 +8,22 @@ from django.utils import timezone
 from recommender.engine.lists.filters import Filters
 from recommender.models import Connection, Import, SiteState, SyncRecord, User
 from recommender.services.base import background, changes, clock
-from recommender.services.connections import credentials, linking, schedule
+from recommender.services.connections import credentials, libraries, linking, schedule
 from recommender.services.errors import Refusal
 from recommender.services.recommending import lists
 from recommender.sources.client import Refused, ServiceError
+from recommender.sources.media_servers import MEDIA_SERVERS
 
 NAME = "For you"
 LENGTH = 20
 SHORTEST_GAP = timedelta(minutes=1)
 
-_LINKED = Q(service=Connection.Service.MEDIA_SERVER, state=Connection.State.LINKED)
+_LINKED = Q(service__in=MEDIA_SERVERS, state=Connection.State.LINKED)
 
 
-def set_playlist(user: User, *, is_kept: bool) -> None:
+def set_playlist(user: User, service: str, *, is_kept: bool) -> None:
     """Start or stop keeping it up to date. Stopping leaves it on the server, for them to delete."""
-    linked = user.connections.filter(_LINKED)
+    linked = user.connections.filter(_LINKED, service=service)
     if not linked.exists():
         raise Refusal("Link your account first.")
     if linked.exclude(keeps_playlist=is_kept).update(keeps_playlist=is_kept, playlist_at=None):
@@ -58,7 +59,7 @@ def fill_playlist(connection: Connection) -> None:
     if not row.update(playlist_at=timezone.now(), playlist_catalogue=catalogue):
         return
     record = SyncRecord.of(connection)
-    item_ids = _best_items(connection.user)
+    item_ids = _best_items(connection)
     if not (item_ids or record.playlist_id):
         return
     try:
@@ -81,8 +82,9 @@ def _remember(user: User, record: SyncRecord, playlist_id: str) -> None:
             record.save()
 
 
-def _best_items(user: User) -> list[str]:
-    top = lists.top_list(user, LENGTH, filters=Filters(in_library=True), counted=False)
-    film_ids = [pick["movie"]["id"] for pick in top["results"]]
-    first_copy = dict(user.library.filter(film__in=film_ids).order_by("-pk").values_list("film", "item_id"))
-    return [first_copy[film_id] for film_id in film_ids if film_id in first_copy]
+def _best_items(connection: Connection) -> list[str]:
+    copies = libraries.library_of(connection).exclude(film=None)
+    first_copy = dict(copies.order_by("-pk").values_list("film", "item_id"))
+    on_this_server = Filters(in_library=True, only_films=tuple(first_copy))
+    top = lists.top_list(connection.user, LENGTH, filters=on_this_server, counted=False)
+    return [first_copy[pick["movie"]["id"]] for pick in top["results"]]

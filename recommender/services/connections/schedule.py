@@ -7,9 +7,10 @@ from django.utils import timezone
 
 from recommender.models import Connection
 from recommender.services.base import clock
+from recommender.sources.media_servers import MEDIA_SERVERS
 
 INTERVALS: dict[str, timedelta] = {
-    Connection.Service.MEDIA_SERVER: timedelta(minutes=15),
+    **dict.fromkeys(MEDIA_SERVERS, timedelta(minutes=15)),
     Connection.Service.LETTERBOXD: timedelta(hours=2),
 }
 FIRST_RETRY = timedelta(minutes=1)

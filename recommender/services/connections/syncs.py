@@ -17,6 +17,7 @@ from recommender.services.connections import (
 )
 from recommender.services.errors import Refusal
 from recommender.sources.client import Refused, ServiceError
+from recommender.sources.media_servers import MEDIA_SERVERS
 
 log = logging.getLogger(__name__)
 
@@ -24,15 +25,13 @@ LONGEST_RETRY_IN_INTERVALS = 4
 INTERRUPTED = "The last sync was interrupted."
 OUR_FAULT = "Something broke on our side."
 
-SERVER = Connection.Service.MEDIA_SERVER
-
 
 def sync_soon(user: User, service: str) -> None:
     linked = _linked().filter(user=user, service=service)
     if not linked.exists():
         raise Refusal("That is not connected, so there is nothing to sync.")
     throttles.spend((throttles.SYNC, str(user.pk)))
-    if service == SERVER:
+    if service in MEDIA_SERVERS:
         libraries.match_again_soon(user)
     linked.update(due_at=timezone.now())
     background.send("sync_connections")
@@ -64,7 +63,7 @@ def sync(connection: Connection) -> None:
         pass
     except Refused as refusal:
         # A diary that has worked may be only hidden for now, and there is no token to renew.
-        if connection.service == SERVER or not connection.synced_at:
+        if connection.service in MEDIA_SERVERS or not connection.synced_at:
             linking.mark_broken(connection, str(refusal))
         else:
             _note_failure(connection, str(refusal))
@@ -80,16 +79,16 @@ def sync(connection: Connection) -> None:
 
 def _linked() -> QuerySet[Connection]:
     linked = Connection.objects.filter(state=Connection.State.LINKED, user__is_active=True)
-    return linked.filter(Q() if SiteOptions.current().allows_letterboxd else Q(service=SERVER))
+    return linked.filter(Q() if SiteOptions.current().allows_letterboxd else Q(service__in=MEDIA_SERVERS))
 
 
 def _read(connection: Connection) -> None:
-    if connection.service != SERVER:
+    if connection.service not in MEDIA_SERVERS:
         histories.read_diary(connection)
         return
     server = credentials.server_for(connection)
     library = server.films(credentials.account_of(connection))
-    if not library and connection.user.library.exists():
+    if not library and libraries.library_of(connection).exists():
         raise ServiceError(f"{server.name} listed no films, so your library here is kept as it was.")
     libraries.store_library(connection, library)  # First, so that the history finds the films that it adds.
     film_requests.drop_finished(connection.user)

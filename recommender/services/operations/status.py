@@ -29,6 +29,7 @@ from recommender.services.connections import credentials, film_requests
 from recommender.services.duplicates import twins
 from recommender.services.recommending import builds, list_cache
 from recommender.services.wikidata import updates
+from recommender.sources.media_servers import MEDIA_SERVERS
 
 SILENT_AFTER = timedelta(seconds=45)
 RECENT = timedelta(days=1)
@@ -155,7 +156,7 @@ def _wikidata() -> Check:
     step, share, problem, is_done = updates.progress()
     if staleness := updates.staleness():
         return Check("Wikidata", "Out of date", f"{staleness} {problem}".strip())
-    advice = f"{problem} It tries again by itself. `recsite update_catalogue --check` tests each service."
+    advice = f"{problem} It tries again by itself. `recsite check_services` tests each service."
     return Check("Wikidata", step if is_done else f"{step}: {share:.0%}", advice if problem else "")
 
 
@@ -174,7 +175,10 @@ def _sign_in_provider(notice: Notice | None) -> Iterator[Check]:
 
 def _members_services() -> Iterator[Check]:
     options = SiteOptions.current()
-    yield Check(options.media_server_name, *media_server(options))
+    for service, server in MEDIA_SERVERS.items():
+        yield Check(
+            server.name, *(_connections(service) if service in options.media_servers else ("Not set up", ""))
+        )
     yield Check("Seerr", *seerr(options))
     yield Check("Letterboxd", *letterboxd(options))
 
@@ -189,10 +193,6 @@ def _last_error(notice: Notice | None) -> Check:
     when, text, cause = max(errors)
     advice = _ADVICE.get(cause, "The log has the full story.") if timezone.now() - when < RECENT else ""
     return Check("Last error", f"{text} ({naturaltime(when)})", advice)
-
-
-def media_server(options: SiteOptions) -> tuple[str, str]:
-    return _connections(Connection.Service.MEDIA_SERVER) if options.media_server_url else ("Not set up", "")
 
 
 def letterboxd(options: SiteOptions) -> tuple[str, str]:

@@ -17,7 +17,6 @@ from django.conf import settings
 from recommender.formats.errors import FormatError
 from recommender.formats.posters import shrink
 from recommender.services.posters import store
-from recommender.sources.calls import Service
 from recommender.sources.client import AskedToWait, ServiceError, Unusable, user_agent
 from recommender.sources.web import Fetcher
 
@@ -32,29 +31,31 @@ RETRY_SECONDS = 600
 RETRY_UNUSABLE_SECONDS = 86400
 WIKIMEDIA_GAP_SECONDS = LANES_PER_HOST * 60 / 200  # It allows 200 requests a minute.
 
-_lanes: dict[str, list[str]] = {}
+Download = Callable[[], bytes]
+
+_lanes: dict[str, dict[str, Download]] = {}
 _changing_lanes = threading.Lock()
 _shrinking = threading.Lock()  # One large picture in memory at a time.
 
 
-def fetch_soon(source: str, *, contact: str, is_library: bool = False) -> bool:
+def fetch_soon(source: str, *, contact: str = "", download: Download | None = None) -> bool:
     """Ask for a poster, without waiting. Returns whether it is worth looking for again shortly.
 
-    `is_library` says that the address is on the media server that staff chose, wherever that is.
+    It comes from the public web, unless a media server's own `download` is given.
     """
     host = _host_of(source)
     if not host or _is_paused(source) or not store.has_room():
         return False
-    lane = f"{host} {zlib.crc32(source.encode()) % LANES_PER_HOST} {is_library}"
+    lane = f"{host} {zlib.crc32(source.encode()) % LANES_PER_HOST} {download is None}"
+    download = download or partial(from_the_web, source, contact=contact)
     # What does not fit is dropped: a browser that still wants it asks again.
     with _changing_lanes:
         if lane in _lanes:
-            if source not in _lanes[lane] and len(_lanes[lane]) < LONGEST_LANE:
-                _lanes[lane].append(source)
+            if len(_lanes[lane]) < LONGEST_LANE:
+                _lanes[lane].setdefault(source, download)
         elif len(_lanes) < MOST_LANES:
-            download = _from_media_server if is_library else partial(_from_the_web, contact=contact)
-            threading.Thread(target=_work_through, args=[lane, download], name="posters", daemon=True).start()
-            _lanes[lane] = [source]
+            threading.Thread(target=_work_through, args=[lane], name="posters", daemon=True).start()
+            _lanes[lane] = {source: download}
     return True
 
 
@@ -69,8 +70,9 @@ def _is_paused(source: str) -> bool:
     return store.is_paused(source) or store.is_paused(_host_of(source))
 
 
-def _work_through(lane: str, download: Callable[[str], bytes]) -> None:
-    while source := _next_in(lane):
+def _work_through(lane: str) -> None:
+    while job := _next_in(lane):
+        source, download = job
         try:
             with store.lock(lane):
                 if not store.read(source) and not _is_paused(source):
@@ -79,29 +81,23 @@ def _work_through(lane: str, download: Callable[[str], bytes]) -> None:
             log.exception("Could not keep a poster.")
 
 
-def _next_in(lane: str) -> str | None:
+def _next_in(lane: str) -> tuple[str, Download] | None:
     with _changing_lanes:
         if _lanes[lane]:
-            return _lanes[lane].pop(0)
+            source = next(iter(_lanes[lane]))
+            return source, _lanes[lane].pop(source)
         del _lanes[lane]
         return None
 
 
-def _from_the_web(source: str, *, contact: str) -> bytes:
+def from_the_web(source: str, *, contact: str) -> bytes:
     return Fetcher(user_agent(contact), settings.POSTER_HOSTS, MOST_BYTES, MOST_SECONDS).get(source)
 
 
-def _from_media_server(source: str) -> bytes:
-    """No redirect is followed, so nothing else on the server's network can be reached this way."""
-    reply = Service("The media server", source).call("GET", source, {"User-Agent": "recsite"})
-    reply.check()
-    return reply.body
-
-
-def _fetch(source: str, download: Callable[[str], bytes]) -> None:
+def _fetch(source: str, download: Download) -> None:
     host, started = _host_of(source), time.monotonic()
     try:
-        picture = download(source)
+        picture = download()
         with _shrinking:
             store.save(source, shrink(picture))
     except (ServiceError, FormatError) as error:

@@ -1,7 +1,8 @@
 """Jellyfin, 10.9 or later. Each member links by Quick Connect, so the site never sees their password."""
 
+import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any, ClassVar
 from urllib.parse import quote
@@ -12,11 +13,12 @@ from recommender.formats.history.entries import imdb_id, tmdb_id, year_in
 from recommender.formats.records import FilmRecord
 from recommender.sources.calls import Service, as_code, as_guid, as_list, as_number, as_object, as_text
 from recommender.sources.client import Refused, Reply, ServiceError, unreadable
-from recommender.sources.media_servers.protocol import MOST_FILMS, Account, LibraryFilm, LinkRequest
+from recommender.sources.media_servers import protocol
+from recommender.sources.media_servers.protocol import Account, LibraryFilm, LinkRequest
 from recommender.sources.media_servers.terms import age_of, usual_genres
 
 FILMS_A_PAGE = 500
-LIBRARY_SECONDS = 600
+OLDEST_VERSION = [10, 9]
 POSTER_WIDTH = 600
 
 _TICKS_A_MINUTE = 600_000_000
@@ -39,10 +41,26 @@ _Listed = dict[str, LibraryFilm | None]  # By item id. None is an item that is n
 class Jellyfin:
     name: ClassVar[str] = "Jellyfin"
     how_to_approve: ClassVar[str] = "In Jellyfin, open your profile, choose Quick Connect and type this code."
+    approval_url: ClassVar[str] = ""
+    what_it_brings: ClassVar[str] = "your favourites count as liked"
+    has_profiles: ClassVar[bool] = False
+    seerr_field: ClassVar[str] = "jellyfinUserId"
 
     def __init__(self, address: str, device_id: str = "") -> None:
         self._service = Service(self.name, address)
         self._device_id = device_id or "recsite"
+
+    def check(self) -> Iterator[str]:
+        about = self._service.call_api("GET", "/System/Info/Public", self._headers()).fields()
+        version = as_text(about.get("Version"))
+        if [int(part) for part in re.findall("[0-9]+", version)] < OLDEST_VERSION:
+            raise Refused(
+                f"This site needs Jellyfin 10.9 or later, and that is {version or 'something else'}."
+            )
+        yield f"Version {version} answers."
+        if self._service.call_api("GET", "/QuickConnect/Enabled", self._headers()).body.strip() != b"true":
+            raise Refused(_QUICK_CONNECT_IS_OFF)
+        yield "Quick Connect is on."
 
     def begin_link(self) -> LinkRequest:
         reply = self._service.call_api("POST", "/QuickConnect/Initiate", self._headers())
@@ -54,7 +72,7 @@ class Jellyfin:
             raise unreadable(self.name)
         return request
 
-    def finish_link(self, secret: str) -> Account | None:
+    def finish_link(self, secret: str, profile: str = "") -> Account | None:
         headers = self._headers()
         reply = self._service.call_api("GET", "/QuickConnect/Connect", headers, query={"secret": secret})
         if _quick_connect_fields(reply).get("Authenticated") is not True:
@@ -75,7 +93,7 @@ class Jellyfin:
             reply.check()
 
     def films(self, account: Account) -> list[LibraryFilm]:
-        deadline = time.monotonic() + LIBRARY_SECONDS
+        deadline = time.monotonic() + protocol.LIBRARY_SECONDS
         films, is_steady = self._read_pages(account, deadline)
         # If a film went between two pages, the rest moved up and one was passed over.
         if not is_steady and self._read_pages(account, deadline)[0].keys() != films.keys():
@@ -100,6 +118,11 @@ class Jellyfin:
         path = f"/Items/{quote(item_id, safe='')}/Images/Primary"
         return self._service.url(path, {"tag": poster_tag, "maxWidth": POSTER_WIDTH})
 
+    def poster(self, account: Account, item_id: str, poster_tag: str) -> bytes:
+        reply = self._service.call("GET", self.poster_url(item_id, poster_tag), {"User-Agent": "recsite"})
+        reply.check()
+        return reply.body
+
     def _read_pages(self, account: Account, deadline: float) -> tuple[_Listed, bool]:
         """The items, and whether every page gave the same total.
 
@@ -116,8 +139,8 @@ class Jellyfin:
                 break
             films |= page
             totals.add(total)
-            if max(total, len(films)) > MOST_FILMS:
-                raise Refused(f"Jellyfin has more than {MOST_FILMS:,} films, which is too many to read.")
+            if max(total, len(films)) > protocol.MOST_FILMS:
+                raise protocol.too_many_films(self.name)
         return films, len(totals) <= 1
 
     def _page(self, account: Account, start: int) -> tuple[_Listed, int]:
@@ -178,6 +201,8 @@ def _library_film(item_id: str, item: dict[str, Any]) -> LibraryFilm | None:
     ticks = as_number(item.get("RunTimeTicks"), _TICKS_A_MINUTE, LONGEST_RUNTIME * _TICKS_A_MINUTE)
     viewing = as_object(item.get("UserData"))
     is_played = viewing.get("Played") is True
+    # Merely beginning a film, even again, moves its date.
+    is_finished = is_played and not viewing.get("PlaybackPositionTicks")
     return LibraryFilm(
         item_id=item_id,
         film=film,
@@ -185,8 +210,7 @@ def _library_film(item_id: str, item: dict[str, Any]) -> LibraryFilm | None:
         runtime=round(ticks / _TICKS_A_MINUTE) if ticks else None,
         poster_tag=as_code(as_object(item.get("ImageTags")).get("Primary")),
         is_played=is_played,
-        # A film that was only begun has a date too.
-        played_at=read_date(as_text(viewing.get("LastPlayedDate"))) if is_played else None,
+        played_at=read_date(as_text(viewing.get("LastPlayedDate"))) if is_finished else None,
         is_favourite=viewing.get("IsFavorite") is True,
     )
 

@@ -35,7 +35,7 @@ def heat(jellyfin, ada):
 
 
 def test_a_member_links_by_a_code_and_no_page_calls_the_server(ada, jellyfin, heat):
-    assert "no media server" in press(ada, "link")
+    assert "no Jellyfin server" in press(ada, "link")
     set_up(media_server_url=jellyfin.url)
     assert "Asking for a code" in press(ada, "link")
     assert jellyfin.calls == []
@@ -94,9 +94,9 @@ def test_a_token_that_arrives_after_cancelling_is_revoked(ada, jellyfin, monkeyp
     jellyfin.approve(server_link(ada).code, "ada")
     finish_link = Jellyfin.finish_link
 
-    def cancel_meanwhile(server, secret):
+    def cancel_meanwhile(server, *arguments):
         press(ada, "cancel")
-        return finish_link(server, secret)
+        return finish_link(server, *arguments)
 
     monkeypatch.setattr(Jellyfin, "finish_link", cancel_meanwhile)
     work_later()

@@ -38,6 +38,22 @@ def items(jellyfin, films):
     return {title: jellyfin.add_film(title, films[title].year) for title in OWNED}
 
 
+@pytest.fixture
+def copies(media_server, films):
+    """The same, on each kind of server in turn."""
+    return {title: media_server.add_film(title, films[title].year) for title in OWNED}
+
+
+def test_each_play_is_one_viewing_in_the_diary(ada, media_server, copies):
+    media_server.play("ada", copies["Horror A"], LAST_WEEK)
+    link(ada, media_server)
+    media_server.play("ada", copies["Horror A"])
+    for _ in range(2):
+        work_later()
+    days = [LAST_WEEK.date(), timezone.now().date()]
+    assert sorted(ada.viewings.values_list("watched_on", flat=True)) == days
+
+
 def test_played_is_seen_a_favourite_is_liked_and_the_rest_can_be_filtered_to(ada, jellyfin, items):
     jellyfin.play("ada", items["Horror A"], LAST_WEEK)
     jellyfin.favour("ada", items["Horror B"])
@@ -54,11 +70,11 @@ def test_played_is_seen_a_favourite_is_liked_and_the_rest_can_be_filtered_to(ada
     assert ("Horror A", "seen") in marks_of(ada)
 
 
-def test_repeating_a_sync_writes_nothing_but_its_own_times(ada, jellyfin, items):
-    jellyfin.play("ada", items["Horror A"])
-    jellyfin.add_film("Heat", 1995, "tt0113277", rating="R", minutes=170)
-    jellyfin.add_film("A home video", 2001)
-    link(ada, jellyfin)
+def test_repeating_a_sync_writes_nothing_but_its_own_times(ada, media_server, copies):
+    media_server.play("ada", copies["Horror A"])
+    media_server.add_film("Heat", 1995, "tt0113277", rating="R", minutes=170)
+    media_server.add_film("A home video", 2001)
+    link(ada, media_server)
     stamps = changes.stamps_for(ada)
     press(ada, "sync")
     ada.library.update(matched_at=timezone.now())
@@ -70,16 +86,16 @@ def test_repeating_a_sync_writes_nothing_but_its_own_times(ada, jellyfin, items)
     assert (changes.stamps_for(ada), ada.imports.count()) == (stamps, 1)
 
 
-def test_an_undone_sync_stays_undone_even_if_the_file_moves(ada, jellyfin, items, films):
-    jellyfin.play("ada", items["Horror A"], LAST_WEEK)
-    link(ada, jellyfin)
+def test_an_undone_sync_stays_undone_even_if_the_file_moves(ada, media_server, copies, films):
+    media_server.play("ada", copies["Horror A"], LAST_WEEK)
+    link(ada, media_server)
     imports.undo_import(ada.imports.get())
-    jellyfin.remove_film(items["Horror A"])
-    moved = jellyfin.add_film("Horror A", films["Horror A"].year)
-    jellyfin.play("ada", moved, LAST_WEEK)
+    media_server.remove_film(copies["Horror A"])
+    moved = media_server.add_film("Horror A", films["Horror A"].year)
+    media_server.play("ada", moved, LAST_WEEK)
     work_later()
     assert marks_of(ada) == set()
-    jellyfin.play("ada", moved)
+    media_server.play("ada", moved)
     work_later()
     assert marks_of(ada) == {("Horror A", "seen")}
 
@@ -100,19 +116,19 @@ def test_a_sync_never_overrides_what_the_member_did_here(ada, jellyfin, items, f
     assert marks_of(ada) == {*kept, ("Horror A", "liked"), ("Horror B", "seen")}
 
 
-def test_only_sure_matches_count_and_a_missing_film_is_added_once_for_its_owners(ada, jellyfin, client):
+def test_only_sure_matches_count_and_a_missing_film_is_added_once_for_its_owners(ada, media_server, client):
     add_films(
         ("Alien", 1979, (), ("Horror",), "tt0078748"), ("Twins", 1988), ("Twins", 1988), ("Casablanca", 1942)
     )
-    jellyfin.add_film("Le huitième passager", 1980, "tt0078748")
-    jellyfin.add_film("Twins", 1988)
-    jellyfin.add_film("Casablanca", 1943, "tt0034583")
-    jellyfin.add_film("Holiday", 2003)
+    media_server.add_film("Le huitième passager", 1980, "tt0078748")
+    media_server.add_film("Twins", 1988)
+    media_server.add_film("Casablanca", 1943, "tt0034583")
+    media_server.add_film("Holiday", 2003)
     for _ in range(2):
-        jellyfin.add_film("Heat", 1995, "tt0113277", genres=["Horror", "Home-made"])
+        media_server.add_film("Heat", 1995, "tt0113277", genres=["Horror", "Home-made"])
     bob = make_member("bob")
-    link(ada, jellyfin)
-    link(bob, jellyfin)
+    link(ada, media_server)
+    link(bob, media_server)
     assert library_of(ada) == library_of(bob) == ["Alien", "Heat", "Heat"]
     assert "3 more could not be identified" in page_of(ada)
     heat = Film.objects.get(status="proposed")
@@ -156,24 +172,24 @@ def test_the_strictest_copy_gives_the_age_and_other_sources_the_runtime(ada, jel
 
 
 @pytest.mark.parametrize("fault", ["down", "slow", "broken", "html", "redirect", "cut", "empty", "refusing"])
-def test_a_fault_shows_and_loses_nothing(ada, jellyfin, items, request, fault):
-    link(ada, jellyfin)
-    assert not check_of("Jellyfin").advice
-    jellyfin.play("ada", items["Horror A"])
-    jellyfin.fault = fault
+def test_a_fault_shows_and_loses_nothing(ada, media_server, copies, request, fault):
+    link(ada, media_server)
+    assert not check_of(media_server.name).advice
+    media_server.play("ada", copies["Horror A"])
+    media_server.fault = fault
     if fault == "slow":
         request.getfixturevalue("impatient")
     work_later()
     problem = server_link(ada).problem
-    assert "Jellyfin" in problem
+    assert media_server.name in problem
     assert problem.replace("'", "&#x27;") in page_of(ada)
-    assert problem in check_of("Jellyfin").advice
+    assert problem in check_of(media_server.name).advice
     assert library_of(ada) == OWNED
     assert not connections.has_syncs()
-    jellyfin.fault = None
-    link(ada, jellyfin) if fault == "refusing" else work_later()
+    media_server.fault = None
+    link(ada, media_server) if fault == "refusing" else work_later()
     assert marks_of(ada) == {("Horror A", "seen")}
-    assert not check_of("Jellyfin").advice
+    assert not check_of(media_server.name).advice
 
 
 def test_failures_wait_longer_each_time_and_a_clock_set_back_does_not(ada, jellyfin):
@@ -237,15 +253,15 @@ def test_syncing_on_demand_is_throttled_and_a_disabled_account_is_not_synced(ada
     assert not connections.has_syncs()
 
 
-def test_a_child_is_never_shown_a_title_over_their_limit(jellyfin, db):
+def test_a_child_is_never_shown_a_title_over_their_limit(media_server, db):
     child = make_member("child", age_limit=8)
     for title, imdb_id, rating in [
         ("Bambi", "tt0034492", "G"),
         ("Heat", "tt0113277", "R"),
         ("Gore", "", "R"),
     ]:
-        jellyfin.play("child", jellyfin.add_film(title, 1995, imdb_id, rating=rating))
-    link(child, jellyfin)
+        media_server.play("child", media_server.add_film(title, 1995, imdb_id, rating=rating))
+    link(child, media_server)
     child.film_requests.create(film=Film.objects.get(title="Heat"))
     report = f"/my/imports/{child.imports.get().pk}/"
     paths = [f"{report}?outcome={outcome}" for outcome in ImportRow.Outcome.values]
@@ -255,17 +271,17 @@ def test_a_child_is_never_shown_a_title_over_their_limit(jellyfin, db):
     assert "has 1 film for your age" in shown
 
 
-def test_the_playlist_is_private_follows_the_member_and_stops_when_asked(ada, jellyfin, items, films):
+def test_the_playlist_is_private_follows_the_member_and_stops_when_asked(ada, media_server, copies, films):
     def listed():
-        (playlist,) = jellyfin.playlists.values()
+        (playlist,) = media_server.playlists.values()
         assert (playlist.name, playlist.owner, playlist.is_public) == ("For you", "ada", False)
-        return [jellyfin.items[item]["Name"] for item in playlist.items]
+        return [media_server.title_of(item) for item in playlist.items]
 
     def a_minute_passes():
         Connection.objects.update(playlist_at=server_link(ada).playlist_at - timedelta(minutes=1))
 
-    link(ada, jellyfin)
-    assert jellyfin.playlists == {}
+    link(ada, media_server)
+    assert media_server.playlists == {}
     press(ada, "keep-playlist")
     work()
     assert listed() == titles(lists.top_list(ada, filters=Filters(in_library=True)))
@@ -274,7 +290,7 @@ def test_the_playlist_is_private_follows_the_member_and_stops_when_asked(ada, je
     a_minute_passes()
     work()
     assert sorted(listed()) == OWNED[1:]
-    jellyfin.play("ada", items["Horror B"])
+    media_server.play("ada", copies["Horror B"])
     a_minute_passes()
     work_later()
     assert sorted(listed()) == OWNED[2:]
@@ -316,9 +332,9 @@ def test_a_program_can_see_a_connection_and_have_it_synced(ada, api, jellyfin, i
     assert marks_of(ada) == {("Horror A", "seen")}
 
 
-def playlist_on(jellyfin):
-    (playlist,) = jellyfin.playlists.values()
-    return sorted(jellyfin.items[item]["Name"] for item in playlist.items)
+def playlist_on(media_server):
+    (playlist,) = media_server.playlists.values()
+    return sorted(media_server.title_of(item) for item in playlist.items)
 
 
 def test_the_playlist_follows_whatever_decides_what_may_be_on_it(ada, staff, jellyfin, films):
@@ -351,22 +367,22 @@ def test_the_playlist_follows_whatever_decides_what_may_be_on_it(ada, staff, jel
 
 
 @pytest.mark.parametrize("between", ["nothing", "another account"])
-def test_linking_again_keeps_the_playlist_and_what_was_undone(ada, jellyfin, items, between):
-    jellyfin.play("ada", items["Horror A"], LAST_WEEK)
-    link(ada, jellyfin)
+def test_linking_again_keeps_the_playlist_and_what_was_undone(ada, media_server, copies, between):
+    media_server.play("ada", copies["Horror A"], LAST_WEEK)
+    link(ada, media_server)
     press(ada, "keep-playlist")
     work()
     imports.undo_import(ada.imports.get())
     press(ada, "unlink")
     if between == "another account":
-        link(ada, jellyfin, "guest")
+        link(ada, media_server, "guest")
         press(ada, "unlink")
-    jellyfin.play("ada", items["Horror B"])
-    link(ada, jellyfin)
+    media_server.play("ada", copies["Horror B"])
+    link(ada, media_server)
     press(ada, "keep-playlist")
     work()
     assert marks_of(ada) == {("Horror B", "seen")}
-    assert playlist_on(jellyfin) == ["Horror A", "Horror C", "Horror D"]
+    assert playlist_on(media_server) == ["Horror A", "Horror C", "Horror D"]
     members.delete_account(ada)
     assert not SyncRecord.objects.exists()
 
