@@ -34,6 +34,7 @@ x-recsite: &recsite
     RECSITE_PLEX_TV_URL: ${RECSITE_PLEX_TV_URL:-}
     RECSITE_LETTERBOXD_URL: ${RECSITE_LETTERBOXD_URL:-}
     # With no value, each is passed on only if it is set. An empty one would hide the system's certificates.
+    HF_ENDPOINT:
     SSL_CERT_FILE:
     REQUESTS_CA_BUNDLE:
     HTTPS_PROXY:

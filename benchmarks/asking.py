@@ -47,7 +47,6 @@ FIRST_WEIGHTS: dict[str, list[float]] = {
     "origins": [2, 1],
     "people": [4, 3],
     "tone": [1.5, 0.5],
-    "labels": [4, 4],
     "co_ratings": [1.5, 1],
     "circles": [2, 1],
     "shared_meaning": [5, 3],

@@ -72,7 +72,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text())
-                anchors = [heading.lower().replace("`", "").replace(" ", "-") for heading in headings]
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 assert anchor in anchors, (page.name, anchor)
 
 

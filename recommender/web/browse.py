@@ -71,13 +71,14 @@ def _found(request: HttpRequest, form: SearchForm, films: QuerySet[Film]) -> dic
         orders.found_in_order(films, text, order, viewer(request)) if order else search.search(films, text)
     )
     page = tiles.page_of(request, found)
+    context: dict[str, Any]
     if question and question.is_wish:
         shown = [
             film for film in page.rows if film.pk in question.leading_ids or film.status != Film.Status.LISTED
         ]
-        return {"is_wish": True, "tiles": tiles.tiles_of(request, shown)} | _answer(
-            request, form, question, shown
-        )
+        namesakes = [film for film in page.rows if film.pk in question.exact_ids and film not in shown]
+        context = {"is_wish": True, "tiles": tiles.tiles_of(request, shown), "namesakes": namesakes}
+        return context | _answer(request, form, question, shown)
     context = {"page": page, "tiles": tiles.tiles_of(request, page.rows)}
     if question and page.number == 1 and not page.next:
         return context | _answer(request, form, question, page.rows)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from recommender.engine.catalogue import Catalogue, FilmFacts
-from recommender.engine.lists.wishes import likeness
+from recommender.engine.lists.similar import also_chosen
 from recommender.engine.methods.best_match.signals import PARTS
 from recommender.engine.ratings import Profile, Ratings
 from recommender.engine.recommender import Recommender
@@ -49,7 +49,7 @@ def test_events_show_which_kind_of_label_counts(shop):
     match = grown.match(Profile.of({0: 5}))
     by_subject, by_colour = match.knowledge.parts(match.person)[list(PARTS).index("labels_recent"), -2:]
     assert by_subject > 5 * by_colour
-    similar = grown.best(likeness(grown, 900), grown.eligible(Profile.of({900: 5})), 10)
+    similar = grown.best(also_chosen(grown, 900), grown.eligible(Profile.of({900: 5})), 10)
     assert (similar % SUBJECTS == 0).all()
 
 

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 from io import StringIO
 
 from django.core.management import call_command
@@ -47,3 +48,14 @@ def test_it_goes_on_past_a_failure_and_names_each_cause(db, jellyfin, plex, seer
     causes = ["Quick Connect", "not answer as a Plex", "CSRF", "did not answer", "embed_films", "EMAIL_URL"]
     assert not has_passed
     assert all(cause in line for cause, line in zip(causes, failures, strict=True)), printed
+
+
+def test_it_reads_the_sign_in_provider(db, provider, settings):
+    settings.OIDC = provider.register("http://testserver")
+    printed, has_passed = checked()
+    assert has_passed, printed
+    assert "publishes a key" in printed
+    settings.OIDC = replace(settings.OIDC, issuer=f"{provider.url}/elsewhere")
+    printed, has_passed = checked()
+    assert not has_passed
+    assert "Check RECSITE_OIDC_ISSUER" in printed

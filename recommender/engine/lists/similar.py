@@ -1,4 +1,4 @@
-"""The ways in which every film is like some given ones. `wishes.py` weighs them."""
+"""How every film, or each of a client's items, is like some given ones."""
 
 from collections.abc import Sequence
 
@@ -8,20 +8,26 @@ from recommender.engine.catalogue import positions
 from recommender.engine.linalg.sparse import divide
 from recommender.engine.methods.best_match.signals.circles import Circles
 from recommender.engine.methods.best_match.signals.co_ratings import CoRatings
-from recommender.engine.methods.best_match.signals.labels import Labels
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
 from recommender.engine.texts import Texts
-from recommender.engine.traits import KINDS, LABELS
+from recommender.engine.traits import KINDS
 
 # Dividing by fame keeps out the blockbusters that everyone has seen, whatever else they like.
 FAME_POWER, FAME_DAMPING = 0.35, 8
 YEARS_APART = 12
 UNALIKE = 0.2
+# Without this, the best sellers would be like everything. With all of it, only oddities would.
+POPULARITY_TAKEN_OUT = 0.5
+
+
+def also_chosen(recommender: Recommender, film_id: int) -> np.ndarray:
+    """For a client's items, whose own trial knows what counts: the scores of someone who chose only this."""
+    return recommender.scores(Profile.of({film_id: 5})) - POPULARITY_TAKEN_OUT * recommender.for_anyone
 
 
 def likenesses(recommender: Recommender, texts: Texts, film_ids: Sequence[int]) -> dict[str, np.ndarray]:
-    """Each runs up to about 1."""
+    """Each runs up to about 1, and `wishes.py` weighs them."""
     traits, years = recommender.traits, recommender.traits.years
     films = positions(recommender.catalogue.ids, film_ids)
     match = recommender.match(Profile.of(dict.fromkeys(film_ids, 5)))
@@ -38,15 +44,13 @@ def likenesses(recommender: Recommender, texts: Texts, film_ids: Sequence[int]) 
         weights = own[having] * (1 - traits.usual[having]) ** 2
         if kind == "genres":  # It comes to 1 for the very same genres.
             weights = divide(weights, weights @ own[having])
-        if kind == "labels":
-            weights = own[having] * match.knowledge.signal(Labels).pulls(traits, having)
         return weights.astype(np.float32) @ traits.by_trait[having]
 
     apart = np.abs(years.steps[:, None] - recommender.catalogue.years[films]) / YEARS_APART
     genres = genres if genres.any() else shared("genres")
     # Any two hits of one year have the same raters. It says more of two films of a kind.
     trust = trust * (UNALIKE + genres if genres.any() else 1)
-    parts = {
+    return {
         "co_ratings": trust * np.sqrt(divide(linked, linked.max())),
         "circles": trust * traits.trust * person.learned.per_film(circles @ centre),
         "shared_themes": np.sqrt(themes) * np.float32(len(films) ** 0.25),
@@ -55,7 +59,3 @@ def likenesses(recommender: Recommender, texts: Texts, film_ids: Sequence[int]) 
         **{kind: np.sqrt(shared(kind)) for kind in ("directors", "cast", "countries")},
         "series": np.maximum(shared("series"), is_kin),
     }
-    if traits.knows[films, LABELS].any():
-        lifts = np.log1p(shared("labels"))
-        parts["labels"] = np.minimum(divide(lifts, lifts[films].max()), 1)
-    return parts

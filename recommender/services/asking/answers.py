@@ -90,6 +90,12 @@ class Question:
         return self.library.recommender.catalogue.ids[films].tolist()
 
     @cached_property
+    def exact_ids(self) -> list[int]:
+        """The films with just that title, however obscure."""
+        films, is_exact = self._matches
+        return self.library.recommender.catalogue.ids[films[is_exact]].tolist()
+
+    @cached_property
     def understanding(self) -> Understanding:
         """A title asks for more like its film."""
         films, is_exact = self._matches

@@ -9,7 +9,7 @@ import numpy as np
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.filters import Filters
 from recommender.engine.lists.newest import newest_first
-from recommender.engine.lists.wishes import likeness
+from recommender.engine.lists.similar import also_chosen
 from recommender.engine.methods import POPULAR
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
@@ -55,7 +55,7 @@ def similar(asked: Asked, film_id: int) -> Films:
     if not is_itself.any():
         raise Film.DoesNotExist
     return _best(
-        asked, recommender, likeness(recommender, film_id), _eligible(asked, recommender) & ~is_itself
+        asked, recommender, also_chosen(recommender, film_id), _eligible(asked, recommender) & ~is_itself
     )
 
 

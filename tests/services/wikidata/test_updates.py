@@ -176,8 +176,11 @@ def test_an_imports_missing_rows_go_first_and_then_match(following, ada):
 
 def test_a_search_that_misses_is_looked_up(following, films, signed_in, monkeypatch):
     monkeypatch.setattr(throttles, "LOOK_UP", throttles.LOOK_UP._replace(attempts=2))
-    for query in ("little known", "Little  Known", 'zzz" }'):
-        assert "Looking it up on Wikidata" in signed_in.get("/films/", {"q": query}).text
+    as_a_wish = signed_in.get("/films/", {"q": "little known"}).text
+    assert "Wikidata…" not in as_a_wish  # Wishes stay on the site.
+    assert "?q=little+known&amp;titles=on" in as_a_wish
+    for query in ("q=little+known&titles=on", "q=Little++Known&titles=on", "q=zzz%22+%7D"):
+        assert "Looking it up on Wikidata" in signed_in.get(f"/films/?{query}").text
     assert "Search again later" in signed_in.get("/films/?q=qqqq").text
     assert following.calls == []
     updates.run_slice()
