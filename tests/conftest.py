@@ -26,19 +26,26 @@ pytest_plugins = [
 
 ON_POSTGRES = django_settings.TEST_DATABASE == "postgres"
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
-# These check pages and permissions, over services that have tests of their own on both databases.
+# These check pages, permissions and outside services, over code that has its own tests on both databases.
 SQLITE_IS_ENOUGH = (
     "tests/web/",
+    "tests/services/wikidata/test_endpoints.py",
+    "tests/services/wikidata/test_first_run.py",
+    "tests/services/asking/test_sentence_model.py::test_a_failed_download",
+    "tests/services/browsing/test_search.py::test_a_slip_in_a_real_title",
     "tests/security/test_every_route.py",
     "tests/security/test_curious_member.py",
 )
-# Their files are long and mostly wait. Begun last, they would leave the cores idle at the end of a run.
+# Their files are long. Begun last, they would leave the cores idle at the end of a run.
 FIRST_TO_START = (
     "tests/faults/",
     "tests/running/",
     "tests/browser/",
     "tests/api/test_fuzzing.py",
     "tests/test_docs.py",
+    "tests/engine/test_accuracy.py",
+    "tests/formats/matching/test_real_titles.py",
+    "tests/services/",
 )
 
 

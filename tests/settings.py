@@ -24,6 +24,7 @@ from recsite import environment, settings  # noqa: E402
 from recsite.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
 
 TEST_DATABASE = environment.choice("RECSITE_TEST_DATABASE", ("sqlite", "postgres"), "sqlite")
 if TEST_DATABASE == "postgres":

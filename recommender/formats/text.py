@@ -1,11 +1,12 @@
 """Bytes into text."""
 
 import io
-from typing import IO
-
-from bs4 import UnicodeDammit
+from typing import IO, TYPE_CHECKING
 
 from recommender.formats.errors import FormatError
+
+if TYPE_CHECKING:
+    from bs4 import UnicodeDammit
 
 _SAMPLE_BYTES = 1 << 20
 # Each encoding that we take, and the codec that reads it from the start, byte-order mark and all.
@@ -27,7 +28,9 @@ def open_text(stream: IO[bytes], name: str) -> io.TextIOWrapper:
     )
 
 
-def _recognise(data: bytes, name: str) -> UnicodeDammit:
+def _recognise(data: bytes, name: str) -> "UnicodeDammit":
+    from bs4 import UnicodeDammit  # It is slow to import, and most commands read no file.
+
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     is_readable = text.original_encoding in _CODECS and not text.contains_replacement_characters
     if text.unicode_markup and not is_readable:

@@ -1,5 +1,7 @@
 """The published figures that are quick enough to check on every change."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -11,8 +13,13 @@ from recommender.engine.ratings import Profile
 pytestmark = pytest.mark.usefixtures("real_data")
 
 
-def mean_figures(algorithm, **options):
-    folds = [evaluate(split, algorithm).figures for split in movielens.reference_splits("ml-100k", **options)]
+@cache
+def ml_100k():
+    return movielens.reference_splits("ml-100k")
+
+
+def mean_figures(algorithm):
+    folds = [evaluate(split, algorithm).figures for split in ml_100k()]
     return {name: np.mean([fold[name] for fold in folds]) for name in ("ndcg", "rmse", "disliked")}
 
 

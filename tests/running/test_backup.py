@@ -95,20 +95,6 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, 
     assert production_site.api().post("tokens/", {"username": "ada", "password": PASSWORD})
 
 
-def test_a_released_backup_restores(empty_site):
-    empty_site.run("restore", FIRST_RELEASED)
-    exported = empty_site.run("export_ratings", "ada").stdout
-    assert ",,Amélie,1996,4.5,rated,2020-01-02T03:04:05.678000+00:00" in exported
-    assert len(exported.splitlines()) == 5
-
-
-@pytest.mark.parametrize("kind", ["site", "production_site"])
-def test_a_released_backup_restores_into_a_site_that_is_already_migrated(request, kind):
-    site = request.getfixturevalue(kind)
-    site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
-    assert site.python("print(Rating.objects.filter(user__username='bo').count())") == "3"
-
-
 @pytest.mark.parametrize("kind", ["site", "production_site"])
 def test_the_upgrade_takes_back_what_had_leaked_or_been_overwritten(request, kind):
     """A shop wrote first, then MovieLens renamed the sample's films, and a sync lowered an age."""
@@ -151,10 +137,12 @@ def without_huge_audience(backup, folder):
     return folder / "backup.zip"
 
 
-def test_a_released_sites_imports_can_be_undone_truly(empty_site):
+@pytest.mark.parametrize("kind", ["site", "production_site"])
+def test_a_released_backup_restores_into_a_migrated_site_and_its_imports_can_be_undone(request, kind):
     """Bo imported two overlapping files, rejected a match, removed a rating and rated by hand."""
-    empty_site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
-    printed = empty_site.python("""
+    site = request.getfixturevalue(kind)
+    site.run("restore", Path(__file__).parent / "backups/0.1.0-histories.zip")
+    printed = site.python("""
 from recommender.services import imports
 bo = User.objects.get(username="bo")
 imports.run_pending()
@@ -172,7 +160,7 @@ print(Film.objects.get(year=2014).title, *Film.objects.get(title="Nine").genres,
     ]
 
 
-def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(empty_site, tmp_path):
+def test_a_released_backup_restores_unless_damaged_or_later_and_other_files_are_safe(empty_site, tmp_path):
     def altered(name, change):
         with (
             zipfile.ZipFile(FIRST_RELEASED) as source,
@@ -190,3 +178,8 @@ def test_a_damaged_or_later_backup_restores_nothing_and_other_files_are_safe(emp
     (notes := tmp_path / "notes.txt").write_text("Mine")
     assert "not a whole recsite backup" in empty_site.run("backup", notes, check=False).stderr
     assert notes.read_text() == "Mine"
+
+    empty_site.run("restore", FIRST_RELEASED)
+    exported = empty_site.run("export_ratings", "ada").stdout
+    assert ",,Amélie,1996,4.5,rated,2020-01-02T03:04:05.678000+00:00" in exported
+    assert len(exported.splitlines()) == 5

@@ -18,9 +18,10 @@ LOADED = "print(*Dataset.objects.values_list('kind', flat=True), ModelBuild.obje
 
 
 @pytest.fixture
-def mirror(empty_site, tmp_path):
+def mirror(site, empty_site, tmp_path):
     with GroupLens(tmp_path / "mirror") as mirror, Wikimedia() as wikimedia:
-        empty_site.env |= mirror.settings | wikimedia.settings
+        for each in (site, empty_site):
+            each.env |= mirror.settings | wikimedia.settings
         yield mirror
 
 
@@ -67,34 +68,33 @@ def test_data_that_is_missing_is_refused_rather_than_replaced(site, tmp_path):
     assert_refused(result, "nowhere")
 
 
-def test_a_terminal_is_offered_the_recommended_data_with_its_terms(empty_site, mirror, tiny_set):
+def test_a_terminal_is_offered_the_recommended_data_with_its_terms(site, mirror, tiny_set):
     mirror.publish("ml-32m", tiny_set)
-    shown = demo_on_a_terminal(empty_site, "y\nn\nn\n")
+    shown = demo_on_a_terminal(site, "y\nn\nn\n")
     assert "commercial use" in shown
     assert "CC BY-SA" in shown
-    empty_site.wait_until(lambda: "GroupLens" in empty_site.get("/").text, "the real ratings")
-    assert empty_site.python("print(SiteOptions.current().follows_wikidata)") == "False"
+    site.wait_until(lambda: "GroupLens" in site.get("/").text, "the real ratings")
+    assert site.python("print(SiteOptions.current().follows_wikidata)") == "False"
 
 
-def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(empty_site, mirror):
-    del empty_site.env["RECSITE_CONTACT"]
-    shown = demo_on_a_terminal(empty_site, "n\ny\nme\nme@example.org\nn\nn\n")
+def test_a_terminal_is_asked_for_a_contact_until_it_gives_a_usable_one(site, mirror):
+    del site.env["RECSITE_CONTACT"]
+    shown = demo_on_a_terminal(site, "n\ny\nme\nme@example.org\nn\nn\n")
     assert "200 requests a minute" in shown
     assert "Give an email or web address" in shown
-    assert empty_site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"
+    assert site.python("print(SiteOptions.current().wikimedia_contact)") == "me@example.org"
 
 
-def test_a_clean_restart_does_not_use_up_a_downloads_last_try(empty_site, mirror, tiny_set):
+def test_a_clean_restart_does_not_use_up_a_downloads_last_try(site, mirror, tiny_set):
     mirror.publish("ml-32m", tiny_set)
     mirror.is_answering.clear()
-    empty_site.run("migrate")
-    empty_site.python("Upload.objects.create(name='ml-32m', is_download=True, is_whole=True, tries=2)")
-    server = empty_site.demo()
-    empty_site.wait_until(lambda: mirror.asked, "the download to begin")
+    site.python("Upload.objects.create(name='ml-32m', is_download=True, is_whole=True, tries=2)")
+    server = site.demo()
+    site.wait_until(lambda: mirror.asked, "the download to begin")
     assert server.stop() == 0
     mirror.is_answering.set()
-    empty_site.demo()
-    empty_site.wait_until(lambda: "GroupLens" in empty_site.get("/").text, "the real ratings")
+    site.demo()
+    site.wait_until(lambda: "GroupLens" in site.get("/").text, "the real ratings")
 
 
 def test_a_given_host_is_answered(site, tiny_set):

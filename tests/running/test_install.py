@@ -41,25 +41,25 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_installed_demo_serves_pages_styles_and_the_admin(empty_site, tmp_path, source):
+def test_the_installed_demo_serves_pages_styles_and_the_admin(site, tmp_path, source):
     home = tmp_path / "venv"
     venv.create(home, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     alone = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-cache-dir"]
     run(home / "bin/python", "-m", "pip", "install", *alone, source(tmp_path / "source"), cwd=tmp_path)
-    empty_site.program = [home / "bin/recsite"]
+    site.program = [home / "bin/recsite"]
 
-    empty_site.demo()
+    site.demo()
 
-    assert empty_site.python("import recommender; print(recommender.__file__)").startswith(str(packages))
+    assert site.python("import recommender; print(recommender.__file__)").startswith(str(packages))
     assert {path.name for path in packages.iterdir() if not path.suffix} == {"recsite", "recommender"}
     for address in ("/", "/admin/login/", "/api/docs/"):
-        page = empty_site.get(address)
+        page = site.get(address)
         assert page.status == 200, address
         assets = re.findall(r'(?:href|src)="(/static/[^"]+)"', page.text)
         assert any(".css" in asset for asset in assets), address
-        assert [asset for asset in assets if empty_site.get(asset).status != 200] == []
+        assert [asset for asset in assets if site.get(asset).status != 200] == []
 
 
 def test_every_dependency_is_pinned_with_no_address():

@@ -41,11 +41,11 @@ def state():
         yield Path(folder) / "state"
 
 
-def test_make_run_starts_from_a_folder_and_ignores_the_shells_host(empty_site, tiny_set):
-    empty_site.env["HOST"] = "not a host"
-    process = make(empty_site, "run", f"DATA={tiny_set}")
-    assert empty_site.python("print(Film.objects.count())") == "20"
-    press_ctrl_c(empty_site, process)
+def test_make_run_starts_from_a_folder_and_ignores_the_shells_host(site, tiny_set):
+    site.env["HOST"] = "not a host"
+    process = make(site, "run", f"DATA={tiny_set}")
+    assert site.python("print(Film.objects.count())") == "20"
+    press_ctrl_c(site, process)
 
 
 def test_make_stack_runs_production_stops_cleanly_and_keeps_its_data(state, site, tiny_set):

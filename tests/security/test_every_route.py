@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.urls import get_resolver
 
@@ -132,10 +132,12 @@ def test_every_route(ada, parameters, who):
                 browser.cookies.clear()
                 if user:
                     browser.force_login(user)
+                rows_written = connection.connection.total_changes
                 replies[method] = reply = browser.generic(
                     method, address(route, parameters), "{}", "application/json"
                 )
-                assert reply.status_code == 405 or state_of(ada) == before, (method, route)
+                if connection.connection.total_changes != rows_written:
+                    assert state_of(ada) == before, (method, route)
                 transaction.set_rollback(True)
             assert reply.status_code < 500, (method, route)
             assert reply["Cache-Control"] == "private, no-store"

@@ -6,7 +6,6 @@ from datetime import datetime
 from email.utils import parsedate_to_datetime
 from xml.etree.ElementTree import Element, ParseError
 
-from bs4 import BeautifulSoup
 from defusedxml.ElementTree import fromstring
 
 from recommender.formats.errors import FormatError
@@ -64,6 +63,8 @@ def _review(item: Element) -> str:
     """The description of an entry without one only says when the film was watched."""
     if "-review-" not in _text(item, "guid"):
         return ""
+    from bs4 import BeautifulSoup  # It is slow to import.
+
     page = BeautifulSoup(f"<div>{item.findtext('description', '')[: 2 * LONGEST_NOTE]}</div>", "html.parser")
     for line_break in page.find_all("br"):
         line_break.replace_with("\n")

@@ -43,7 +43,8 @@ def check_keys_by_index() -> None:
     """
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL enable_seqscan = off")
+            # A scan that cannot be avoided now looks so costly that it would be compiled, which is slow.
+            cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
 
 
 def copy_into(target: str, columns: Sequence[tuple[str, np.ndarray]]) -> None:

@@ -1,7 +1,6 @@
 """Which traits one person's films have more often than chance would give."""
 
 import numpy as np
-from scipy.special import expit
 
 from recommender.engine.catalogue import positions
 from recommender.engine.linalg.sparse import cells_of_rows
@@ -74,5 +73,6 @@ def focus(having: np.ndarray, out_of: np.ndarray | float, usual: np.ndarray) -> 
     """Bayes's rule: the less likely so many would be by chance, the surer it is. The first is no evidence."""
     usual = np.minimum(usual, FOCUS_SHARE)
     for_it, against = np.log(FOCUS_SHARE / usual), np.log((1 - FOCUS_SHARE) / (1 - usual))
-    chance = expit(np.log(FOCUS_PRIOR) + (having - 1) * for_it + (out_of - having) * against)
+    log_odds = np.log(FOCUS_PRIOR) + (having - 1) * for_it + (out_of - having) * against
+    chance = (1 + np.tanh(log_odds / 2)) / 2
     return np.where((having > 1) & (chance > LEAST_FOCUS), chance, 0)
