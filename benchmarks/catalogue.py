@@ -1,5 +1,6 @@
 """A site with ML-32M's films and their details, beside one on ml-latest-small. The ratings are alike."""
 
+import os
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
@@ -61,7 +62,7 @@ def _during_import(site: Any, film: str, headers: dict[str, str]) -> Rows:
         taken.append(sites.visit(site, next(paths), headers) / 1000)
     if importing.popen.returncode:
         raise RuntimeError(importing.log)
-    slowest = at_most(max(taken), SLOWEST_SECONDS, "{:.2f} s")
+    slowest = at_most(max(taken), SLOWEST_SECONDS, "{:.2f} s", held=3)
     yield ["Each page in turn", str(len(taken)), f"{1000 * median(taken):.0f} ms", slowest]
 
 
@@ -76,9 +77,10 @@ def _pages(visits: list[tuple[Any, str, dict[str, str]]]) -> Rows:
 
 
 def _asking(site: Any, server: Any, headers: dict[str, str]) -> Rows:
-    """The words were read at start-up, so the memory is that of the model and the vectors."""
+    """The words have been read, so the memory is that of the model and the vectors."""
     before = max(sites.private_megabytes(server))
-    yield ["Reading them all", f"{seconds(lambda: site.run('embed_films')):.0f} s", ""]
+    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
+    yield ["Embedding them all", f"{seconds(lambda: site.run('embed_films', HF_ENDPOINT=hub)):.0f} s", ""]
     paths = ["/for-you/", *(f"/films/?{urlencode({'q': wish})}" for wish in WISHES)]
 
     def uncached(path: str) -> float:

@@ -208,6 +208,7 @@ LOGGING = {
         # Anyone can cause these, so they must not cost a write or hide a real error.
         "django.security": {"handlers": ["stderr"], "propagate": False},
         "django.security.csrf": {"level": "WARNING"},  # Says why a form was refused.
+        "huggingface_hub": {"propagate": False},  # It prints its own messages.
         "urllib3": {"level": "ERROR"},  # Its lesser messages give whole addresses, which can hold secrets.
     },
 }

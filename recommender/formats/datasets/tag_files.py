@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import defaultdict
 from typing import IO
+from unicodedata import normalize
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def read_tags(stream: IO[bytes], size: int, name: str) -> dict[str, list[str]]:
     columns = [array("i") for _ in known]
     for block in read_blocks(stream, size, name, TAG_COLUMNS):
         for row in block.layout.rows(block.text, block.first_line, forgiving=True):
-            cells = row["user"], row["film"], " ".join(row["tag"].lower().split())
+            cells = row["user"], row["film"], _plain(row["tag"])
             for numbers, column, cell in zip(known, columns, cells, strict=True):
                 column.append(numbers.setdefault(cell, len(numbers)))
     film_names, tag_names = list(known[1]), list(known[2])
@@ -50,6 +51,10 @@ def read_tags(stream: IO[bytes], size: int, name: str) -> dict[str, list[str]]:
         if len(own := by_film[film_names[film]]) < MOST_TAGS:
             own.append(tag_names[tag])
     return dict(by_film)
+
+
+def _plain(tag: str) -> str:
+    return " ".join(normalize("NFKC", tag).lower().split()).rstrip(".")
 
 
 def _is_usable(tag: str) -> bool:

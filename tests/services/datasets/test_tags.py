@@ -6,7 +6,7 @@ from recommender.formats.datasets.tag_files import read_tags
 from recommender.models import Dataset, Film
 from recommender.services import datasets
 
-ROWS = [(1, 1, "Heist"), (2, 1, "heist "), (3, 2, "heist"), (4, 1, "mine"), (4, 1, "mine"), (4, 1, "mine")]
+ROWS = [(1, 1, "Heist."), (2, 1, "ｈeist "), (3, 2, "heist"), (4, 1, "mine"), (4, 1, "mine"), (4, 1, "mine")]
 ROWS += [(user, 1, tag) for user in (1, 2, 3) for tag in ("slow, dark", "on dvd")]
 
 
