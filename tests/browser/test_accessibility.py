@@ -25,7 +25,9 @@ QUERIES = [
 
 
 @pytest.mark.parametrize(
-    "screen", [{"color_scheme": "dark"}, {"viewport": steps.PHONE}], ids=["dark", "phone"]
+    "screen",
+    [{"color_scheme": "dark", "viewport": {"width": 1200, "height": 800}}, {"viewport": steps.PHONE}],
+    ids=["dark", "phone"],
 )
 def test_every_page(live_server, signed_in, ada, detailed, new_page, screen):
     set_up(media_server_url=NOWHERE, plex_url=NOWHERE, allows_letterboxd=True)
@@ -59,6 +61,10 @@ def test_every_page(live_server, signed_in, ada, detailed, new_page, screen):
         faults |= {(path, rule["id"], rule["nodes"][0]["html"][:120]) for rule in found}
         if not steps.fits_the_screen(page):
             faults.add((path, "too wide", ""))
+        if page.locator(".marks").evaluate_all(
+            "rows => rows.some(row => row.scrollWidth > row.clientWidth + 1)"
+        ):
+            faults.add((path, "buttons overflow their card", ""))
     assert not faults, "\n".join(map(str, sorted(faults)))
 
 

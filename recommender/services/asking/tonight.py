@@ -121,7 +121,7 @@ def _something_different(user: User, filters: Filters) -> tuple[list[Recommendat
             firsts.append(pick)
             labels[pick["movie"]["id"]] = label
     return [*firsts, *usual], {
-        **{pick["movie"]["id"]: "From your top 10" for pick in usual[:USUAL_LENGTH]},
+        **{pick["movie"]["id"]: "Among your best matches" for pick in usual[:USUAL_LENGTH]},
         **labels,
     }
 
