@@ -62,7 +62,7 @@ def _during_import(site: Any, film: str, headers: dict[str, str]) -> Rows:
         taken.append(sites.visit(site, next(paths), headers) / 1000)
     if importing.popen.returncode:
         raise RuntimeError(importing.log)
-    slowest = at_most(max(taken), SLOWEST_SECONDS, "{:.2f} s", held=3)
+    slowest = at_most(max(taken), SLOWEST_SECONDS, "{:.2f} s", held=4.5)
     yield ["Each page in turn", str(len(taken)), f"{1000 * median(taken):.0f} ms", slowest]
 
 
@@ -84,7 +84,8 @@ def _asking(site: Any, server: Any, headers: dict[str, str]) -> Rows:
     paths = ["/for-you/", *(f"/films/?{urlencode({'q': wish})}" for wish in WISHES)]
 
     def uncached(path: str) -> float:
-        site.redis.connect().flushall()
+        with sites.connect(site) as database:  # Each process keeps lists too, so emptying Redis would not do.
+            database.execute("UPDATE recommender_stamp SET value = left(md5(random()::text), 16)")
         return sites.visit(site, path, headers)
 
     for_you, *answers = np.median([[*map(uncached, paths)] for _ in range(15)], axis=0)

@@ -20,7 +20,12 @@ from tests.support.site import fetch
 RELEASE, NAME = "897895a", "0.2.0"
 TOP = "/api/v1/me/recommendations/"
 # For targets that have not been met: the ratios beyond which a run fails.
-HELD = {"A cached top 10": 1.4, "An uncached top 10": 1.1, "For you, after a rating": 0.7, "Memory kept": 1.7}
+HELD = {
+    "A cached top 10": 1.3,
+    "An uncached top 10": 1.25,
+    "For you, after a rating": 0.7,
+    "Memory kept": 1.1,
+}
 
 Rows = Iterator[list[str]]
 

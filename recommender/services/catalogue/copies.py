@@ -49,8 +49,7 @@ class Snapshot(Generic[Value]):
 class Copy(Generic[Value]):
     """`read` makes the value from films. `patch` takes some ids out of a value, and puts these films in.
 
-    A value that `needs_rereading` by its patches is made afresh in the background. If `read` is slow, a
-    request takes on fewer films.
+    A value that `needs_rereading` by its patches is made afresh in the background.
     """
 
     def __init__(
@@ -58,11 +57,8 @@ class Copy(Generic[Value]):
         read: Callable[[QuerySet[Film]], Value],
         patch: Callable[[Value, Collection[int], QuerySet[Film]], Value],
         needs_rereading: Callable[[Value], bool] = lambda value: False,
-        *,
-        slowness: int = 1,
     ) -> None:
         self._read, self._patch, self._needs_rereading = read, patch, needs_rereading
-        self._slowness = slowness
         self._held: Snapshot[Value] | None = None
         self._patching = threading.Lock()
         self._completing = threading.Lock()
@@ -103,7 +99,7 @@ class Copy(Generic[Value]):
         touched = _films_touched(held, missed)
         if touched is None and not Film.objects.loaded()[MOST_FILMS_IN_A_REQUEST:].exists():
             return Snapshot(self._read(Film.objects.loaded()), stamp)
-        read_now = _films_of_smallest(missed, MOST_FILMS_IN_A_REQUEST / self._slowness)
+        read_now = _films_of_smallest(missed)
         removed = {film_id for change in missed if change.is_removal for film_id in change.film_ids or ()}
         value = self._patch(held.value, read_now | removed, Film.objects.loaded().filter(pk__in=read_now))
         return Snapshot(value, stamp, None if touched is None else touched - read_now)
@@ -160,11 +156,11 @@ def _films_touched(held: Snapshot[Any], missed: list[CatalogueChange]) -> frozen
     return held.unread.union(*(change.film_ids or () for change in missed))
 
 
-def _films_of_smallest(missed: list[CatalogueChange], most: float) -> set[int]:
-    """A small change is a person's, who expects to see it at once."""
+def _films_of_smallest(missed: list[CatalogueChange]) -> set[int]:
+    """As many as a request has time for. A small change is a person's, who expects to see it at once."""
     chosen: set[int] = set()
     for film_ids in sorted((change.film_ids or [] for change in missed), key=len):
-        if len(more := chosen.union(film_ids)) > most:
+        if len(more := chosen.union(film_ids)) > MOST_FILMS_IN_A_REQUEST:
             break
         chosen = more
     return chosen

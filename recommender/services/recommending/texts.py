@@ -34,7 +34,7 @@ def _patched(words: Words, outdated_ids: Collection[int], films: QuerySet[Film])
     return words.patched(outdated_ids, _read(films))
 
 
-_words = Copy(_read, _patched, slowness=10)
+_words = Copy(_read, _patched)
 _held, _reading = _Held(), threading.Lock()
 _texts: Texts | None = None
 
