@@ -1,6 +1,9 @@
 import re
-from datetime import date
+from datetime import date, timedelta
 from html import unescape
+
+import pytest
+from django.utils import timezone
 
 from recommender.services import groups
 from recommender.services.histories import diary, marks, ratings
@@ -85,7 +88,10 @@ def test_a_film_links_to_its_trailer_and_where_to_watch(client, db):
     assert "search_query=Q%20%26%20A%20%281990%29%20trailer" in page
 
 
-def test_tonight_is_not_the_top_three_again(signed_in, ada, detailed):
+@pytest.mark.parametrize("days_on", range(4))
+def test_tonight_is_not_the_top_three_again(signed_in, ada, detailed, monkeypatch, days_on):
+    day = date(2027, 1, 1) + timedelta(days_on)
+    monkeypatch.setattr(timezone, "localdate", lambda *moment: day)
     ratings.rate(ada, detailed["Horror A"], 5)
     marks.set_mark(ada, detailed["Romance O"], "watchlist")
     page, top = signed_in.get("/tonight/"), cards_on(signed_in.get("/for-you/"))[:10]
@@ -96,6 +102,7 @@ def test_tonight_is_not_the_top_three_again(signed_in, ada, detailed):
     ]
     assert cards_on(page)[0] == "Romance O"
     assert cards_on(page)[1] not in top
+    assert len({detailed[title].directors[0] for title in cards_on(page)}) == 3
     assert cards_on(signed_in.get("/tonight/?watchlists=on")) == ["Romance O"]
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def choose(
     if from_watchlists:
         saved = Mark.objects.filter(user__in=audience.watchlists, kind=Mark.Kind.WATCHLIST)
         filters = replace(filters, only_films=tuple(sorted(set(saved.values_list("film", flat=True)))))
-    picks, labels, note = {}, dict[int, str](), ""
+    picks, sorts, note = {}, dict[str, list[int]](), ""
     if len(audience.members) == 1:
         (user,) = audience.members
         if asked:
@@ -85,7 +86,7 @@ def choose(
         elif from_watchlists:
             top = lists.top_list(user, filters=filters)["results"]
         else:
-            top, labels = _something_different(user, filters)
+            top, sorts = _something_different(user, filters)
         picks = {pick["movie"]["id"]: pick for pick in top}
         film_ids = list(picks)
     else:
@@ -97,11 +98,12 @@ def choose(
     if not film_ids:
         cause = "your wish" if wish else "the mood"
         return Choice([], {}, note or _why_none(audience, filters, {cause: fit.fits} if fit else {}), chips)
-    return Choice(_unlike_each_other(film_ids), picks, "", chips, labels)
+    labels = _unlike_each_other(film_ids, sorts)
+    return Choice(list(labels), picks, "", chips, labels)
 
 
-def _something_different(user: User, filters: Filters) -> tuple[list[Recommendation], dict[int, str]]:
-    """Three films of different sorts, with what each is, and then others in case they are too few."""
+def _something_different(user: User, filters: Filters) -> tuple[list[Recommendation], dict[str, list[int]]]:
+    """Every film that could be offered, and those of each sort. The last sort stands in for any other."""
     usual = lists.top_list(user, DRAWN_FROM, filters=filters)["results"]
     saved = replace(filters, only_films=tuple(profile_of(user).watchlist.tolist()))
     gems = lists.top_list(user, filters=replace(filters, gems=DEEPEST))["results"]
@@ -114,16 +116,10 @@ def _something_different(user: User, filters: Filters) -> tuple[list[Recommendat
         "From your watchlist": lists.top_list(user, filters=saved)["results"] if saved.only_films else [],
         "Today’s draw": draw,
         "A hidden gem": sorted(gems, key=lot) if draw else [],
+        "Among your best matches": usual[:USUAL_LENGTH],
     }
-    firsts, labels = [], dict[int, str]()
-    for label, picks in sorts.items():
-        if pick := next((own for own in picks if own["movie"]["id"] not in labels), None):
-            firsts.append(pick)
-            labels[pick["movie"]["id"]] = label
-    return [*firsts, *usual], {
-        **{pick["movie"]["id"]: "Among your best matches" for pick in usual[:USUAL_LENGTH]},
-        **labels,
-    }
+    film_ids = {label: [pick["movie"]["id"] for pick in picks] for label, picks in sorts.items()}
+    return list(chain(usual, *sorts.values())), film_ids
 
 
 def _understood(audience: Audience, mood: str, wish: str) -> Understanding | None:
@@ -178,13 +174,15 @@ def _why_none(audience: Audience, filters: Filters, wished: dict[str, np.ndarray
     return f"What rules them all out is {named}." if named else "There are no films here yet."
 
 
-def _unlike_each_other(film_ids: list[int]) -> list[int]:
-    """The first few, with no director or series twice while there are others to choose."""
+def _unlike_each_other(film_ids: list[int], sorts: Mapping[str, list[int]]) -> dict[int, str]:
+    """With their labels: one of each sort, then the best. No director or series twice, if there is choice."""
     films = Film.objects.only("directors", "series").in_bulk(film_ids)
-    firsts, repeats = list[int](), list[int]()
-    met: set[str] = set()
-    for film in (films[film_id] for film_id in film_ids if film_id in films):
-        names = {*film.directors, film.series} - {""}
-        (repeats if names & met else firsts).append(film.pk)
-        met |= names
-    return [*firsts, *repeats][:FILMS]
+    names = {pk: {*film.directors, film.series} - {""} for pk, film in films.items()}
+    turns = list(sorts.items()) or [("", film_ids)]
+    chosen: dict[int, str] = {}
+    for label, own in [*turns, *turns[-1:] * FILMS]:
+        met = set[str]().union(*(names[pk] for pk in chosen))
+        left = [pk for pk in own if pk in names and pk not in chosen]
+        if left and len(chosen) < FILMS:
+            chosen[next((pk for pk in left if not names[pk] & met), left[0])] = label
+    return chosen

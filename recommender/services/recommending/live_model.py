@@ -196,6 +196,9 @@ def warm_up() -> None:
 
 def tidy_host() -> None:
     """Remove this host's copies of pruned builds, which may hold the ratings of a member who has left."""
+    held = set(_served) - {None}
+    for dataset_id in held.difference(Dataset.objects.filter(pk__in=held).values_list("pk", flat=True)):
+        del _served[dataset_id]  # Its files take up the disk for as long as they are mapped.
     if build_store.outdated_folders():
         if build := builds.published():  # First, so that no process is left without a model.
             _fetch(build.key, wait=True)

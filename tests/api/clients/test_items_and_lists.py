@@ -1,12 +1,14 @@
+import gc
 import re
+import weakref
 from datetime import date
 
 import pytest
 
 from recommender.models import Dataset, Film, FilmSource
-from recommender.services import clients
+from recommender.services import clients, datasets
 from recommender.services.catalogue import copies
-from recommender.services.recommending import builds
+from recommender.services.recommending import builds, live_model
 from tests.support.shop import BOOKS, errors_in
 
 LISTS = [
@@ -171,3 +173,14 @@ def test_browse_offers_no_decade_that_it_would_refuse(shop, client):
         shop.put(f"movies/{year}/", {"title": "Odd", "year": year})
     clients.set_published(Dataset.objects.all(), is_published=True)
     assert re.findall(r">(-?\d+)s<", client.get("/films/").text) == ["1810"]
+
+
+def test_a_process_lets_go_of_a_deleted_sets_model(selling):
+    builds.rebuild()
+    model = weakref.ref(live_model.within(Dataset.objects.get().pk).recommender.model)
+    live_model.tidy_host()
+    assert model()
+    datasets.delete_dataset(Dataset.objects.get())
+    live_model.tidy_host()
+    gc.collect()
+    assert not model()
