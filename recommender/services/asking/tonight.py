@@ -33,13 +33,19 @@ MOODS = {name.lower(): name for name in vocabulary.MOODS}
 
 
 class Choice(NamedTuple):
-    """`picks` has the reasons, by film id, for someone alone. `note` says why there is no film."""
+    """`labels` has each chosen film, in order. `picks` has the reasons, by film id, for someone alone.
 
-    film_ids: list[int]
+    `note` says why there is no film.
+    """
+
+    labels: dict[int, str]
     picks: dict[int, Recommendation]
     note: str = ""
     understood: Sequence[Chip] = ()
-    labels: Mapping[int, str] = {}
+
+    @property
+    def film_ids(self) -> list[int]:
+        return list(self.labels)
 
 
 def audience_of(user: User, names: Sequence[str]) -> Audience:
@@ -97,9 +103,8 @@ def choose(
     chips = [chip for chip in asked.chips() if chip["label"] != MOODS.get(mood)] if asked else []
     if not film_ids:
         cause = "your wish" if wish else "the mood"
-        return Choice([], {}, note or _why_none(audience, filters, {cause: fit.fits} if fit else {}), chips)
-    labels = _unlike_each_other(film_ids, sorts)
-    return Choice(list(labels), picks, "", chips, labels)
+        return Choice({}, {}, note or _why_none(audience, filters, {cause: fit.fits} if fit else {}), chips)
+    return Choice(_unlike_each_other(film_ids, sorts), picks, "", chips)
 
 
 def _something_different(user: User, filters: Filters) -> tuple[list[Recommendation], dict[str, list[int]]]:

@@ -74,5 +74,5 @@ def focus(having: np.ndarray, out_of: np.ndarray | float, usual: np.ndarray) -> 
     usual = np.minimum(usual, FOCUS_SHARE)
     for_it, against = np.log(FOCUS_SHARE / usual), np.log((1 - FOCUS_SHARE) / (1 - usual))
     log_odds = np.log(FOCUS_PRIOR) + (having - 1) * for_it + (out_of - having) * against
-    chance = (1 + np.tanh(log_odds / 2)) / 2
+    chance = (1 + np.tanh(log_odds / 2)) / 2  # The logistic function. scipy's is slow to import.
     return np.where((having > 1) & (chance > LEAST_FOCUS), chance, 0)
