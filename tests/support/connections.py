@@ -1,5 +1,7 @@
 """Steps for tests of connections, taken through the pages, with the background work done in between."""
 
+from datetime import timedelta
+
 from django.test import Client
 from django.utils import timezone
 
@@ -8,6 +10,8 @@ from recommender.services import connections, imports
 from recommender.services.operations import status
 
 PAGE = "/account/connections/"
+LAST_WEEK = timezone.now() - timedelta(days=7)
+OWNED = ["Horror A", "Horror B", "Horror C", "Horror D"]
 
 
 def set_up(seerr_key="", **fields):

@@ -7,9 +7,8 @@ from django.utils import timezone
 
 from recommender.engine.lists.filters import Filters
 from recommender.formats.details import Details
-from recommender.models import Connection, Film, ImportRow, Stamp, SyncRecord, User
+from recommender.models import Connection, Film, ImportRow, User
 from recommender.services import connections, imports
-from recommender.services.accounts import members, preferences
 from recommender.services.base import changes
 from recommender.services.duplicates.merges import merge_films
 from recommender.services.histories import marks, ratings
@@ -17,6 +16,8 @@ from recommender.services.recommending import lists
 from recommender.sources.media_servers import Jellyfin
 from recommender.web import connections as connections_page
 from tests.support.connections import (
+    LAST_WEEK,
+    OWNED,
     check_of,
     library_of,
     link,
@@ -28,20 +29,6 @@ from tests.support.connections import (
     work_later,
 )
 from tests.support.fixtures import add_films, make_member, set_details, stars_of, titles
-
-LAST_WEEK = timezone.now() - timedelta(days=7)
-OWNED = ["Horror A", "Horror B", "Horror C", "Horror D"]
-
-
-@pytest.fixture
-def items(jellyfin, films):
-    return {title: jellyfin.add_film(title, films[title].year) for title in OWNED}
-
-
-@pytest.fixture
-def copies(media_server, films):
-    """The same, on each kind of server in turn."""
-    return {title: media_server.add_film(title, films[title].year) for title in OWNED}
 
 
 def test_each_play_is_one_viewing_in_the_diary(ada, media_server, copies):
@@ -271,48 +258,6 @@ def test_a_child_is_never_shown_a_title_over_their_limit(media_server, db):
     assert "has 1 film for your age" in shown
 
 
-def test_the_playlist_is_private_follows_the_member_and_stops_when_asked(ada, media_server, copies, films):
-    def listed():
-        (playlist,) = media_server.playlists.values()
-        assert (playlist.name, playlist.owner, playlist.is_public) == ("For you", "ada", False)
-        return [media_server.title_of(item) for item in playlist.items]
-
-    def a_minute_passes():
-        Connection.objects.update(playlist_at=server_link(ada).playlist_at - timedelta(minutes=1))
-
-    link(ada, media_server)
-    assert media_server.playlists == {}
-    press(ada, "keep-playlist")
-    work()
-    assert listed() == titles(lists.top_list(ada, filters=Filters(in_library=True)))
-    ratings.rate(ada, films["Horror A"], 5)
-    assert not connections.has_syncs()
-    a_minute_passes()
-    work()
-    assert sorted(listed()) == OWNED[1:]
-    media_server.play("ada", copies["Horror B"])
-    a_minute_passes()
-    work_later()
-    assert sorted(listed()) == OWNED[2:]
-    press(ada, "stop-playlist")
-    ratings.rate(ada, films["Horror C"], 5)
-    work_later()
-    assert sorted(listed()) == OWNED[2:]
-
-
-def test_a_playlist_that_fails_says_so_and_is_filled_after_the_next_sync(ada, jellyfin, items):
-    link(ada, jellyfin)
-    jellyfin.replies["/Playlists"] = (500, None)
-    press(ada, "keep-playlist")
-    work()
-    assert "The playlist was not updated" in page_of(ada)
-    jellyfin.replies.clear()
-    Connection.objects.update(playlist_at=LAST_WEEK)
-    assert not connections.has_syncs()
-    work_later()
-    assert (len(jellyfin.playlists), server_link(ada).problem) == (1, "")
-
-
 def test_a_program_can_see_a_connection_and_have_it_synced(ada, api, jellyfin, items):
     assert api.post("/api/v1/me/connections/server/sync/").status_code == 400
     link(ada, jellyfin)
@@ -330,61 +275,6 @@ def test_a_program_can_see_a_connection_and_have_it_synced(ada, api, jellyfin, i
         "problem": "",
     }
     assert marks_of(ada) == {("Horror A", "seen")}
-
-
-def playlist_on(media_server):
-    (playlist,) = media_server.playlists.values()
-    return sorted(media_server.title_of(item) for item in playlist.items)
-
-
-def test_the_playlist_follows_whatever_decides_what_may_be_on_it(ada, staff, jellyfin, films):
-    for title, rating in [("Horror A", "R"), ("Horror B", "G"), ("Horror C", "G")]:
-        jellyfin.add_film(title, films[title].year, rating=rating)
-    link(ada, jellyfin)
-    press(ada, "keep-playlist")
-    work()
-    assert playlist_on(jellyfin) == OWNED[:3]
-    Connection.objects.update(failures=1)
-    staff.post(
-        f"/admin/recommender/user/{ada.pk}/change/", {"username": "ada", "is_active": "on", "age_limit": 8}
-    )
-    work()
-    assert playlist_on(jellyfin) == ["Horror B", "Horror C"]
-
-    a_minute_ago = timezone.now() - timedelta(minutes=1)
-    Connection.objects.update(failures=0, playlist_at=a_minute_ago, synced_at=LAST_WEEK)
-    Stamp.objects.update(changed_at=LAST_WEEK)
-    assert not connections.has_syncs()
-    set_details("staff", {films["Horror B"].pk: Details(age=16)})
-    work()
-    assert playlist_on(jellyfin) == ["Horror C"]
-
-    preferences.set_preferences(ada, hidden_genres=["Horror"])
-    work()
-    assert (playlist_on(jellyfin), connections.has_syncs()) == ([], False)
-    members.choose_algorithm(ada, "popular")
-    assert connections.has_syncs()
-
-
-@pytest.mark.parametrize("between", ["nothing", "another account"])
-def test_linking_again_keeps_the_playlist_and_what_was_undone(ada, media_server, copies, between):
-    media_server.play("ada", copies["Horror A"], LAST_WEEK)
-    link(ada, media_server)
-    press(ada, "keep-playlist")
-    work()
-    imports.undo_import(ada.imports.get())
-    press(ada, "unlink")
-    if between == "another account":
-        link(ada, media_server, "guest")
-        press(ada, "unlink")
-    media_server.play("ada", copies["Horror B"])
-    link(ada, media_server)
-    press(ada, "keep-playlist")
-    work()
-    assert marks_of(ada) == {("Horror B", "seen")}
-    assert playlist_on(media_server) == ["Horror A", "Horror C", "Horror D"]
-    members.delete_account(ada)
-    assert not SyncRecord.objects.exists()
 
 
 def test_the_films_that_were_not_identified_are_named(ada, jellyfin, monkeypatch):
