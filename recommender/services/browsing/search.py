@@ -177,6 +177,7 @@ def _patched(index: SearchIndex, outdated_ids: Collection[int], films: QuerySet[
 _copy = Copy(
     read=lambda films: SearchIndex.of(_names_of(films)),
     patch=_patched,
+    count_films=lambda index: sum(int(current.sum()) for _, current in index.segments),
     needs_rereading=lambda index: len(index.segments) > MOST_SEGMENTS,
 )
 

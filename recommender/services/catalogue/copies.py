@@ -1,7 +1,8 @@
 """Keeps what a process has worked out from the catalogue in step with it.
 
 A request reads again only the films that have changed. If they are many, it takes out those that were
-removed, reads the smallest changes, and leaves the rest to a thread.
+removed, reads the smallest changes, and leaves the rest to a thread. If that leaves too few films to answer
+from, as on a new site, it reads them all.
 """
 
 import logging
@@ -56,9 +57,11 @@ class Copy(Generic[Value]):
         self,
         read: Callable[[QuerySet[Film]], Value],
         patch: Callable[[Value, Collection[int], QuerySet[Film]], Value],
+        count_films: Callable[[Value], int],
         needs_rereading: Callable[[Value], bool] = lambda value: False,
     ) -> None:
-        self._read, self._patch, self._needs_rereading = read, patch, needs_rereading
+        self._read, self._patch = read, patch
+        self._count_films, self._needs_rereading = count_films, needs_rereading
         self._held: Snapshot[Value] | None = None
         self._patching = threading.Lock()
         self._completing = threading.Lock()
@@ -97,12 +100,13 @@ class Copy(Generic[Value]):
         if held is None or not missed:
             return Snapshot(self._read(Film.objects.loaded()), stamp)
         touched = _films_touched(held, missed)
-        if touched is None and not Film.objects.loaded()[MOST_FILMS_IN_A_REQUEST:].exists():
-            return Snapshot(self._read(Film.objects.loaded()), stamp)
         read_now = _films_of_smallest(missed)
         removed = {film_id for change in missed if change.is_removal for film_id in change.film_ids or ()}
         value = self._patch(held.value, read_now | removed, Film.objects.loaded().filter(pk__in=read_now))
-        return Snapshot(value, stamp, None if touched is None else touched - read_now)
+        patched = Snapshot(value, stamp, None if touched is None else touched - read_now)
+        if patched.is_complete or self._count_films(value) > MOST_FILMS_IN_A_REQUEST:
+            return patched
+        return Snapshot(self._read(Film.objects.loaded()), stamp)
 
     def _complete(self) -> Snapshot[Value]:
         """Read all that is outstanding. Requests go on meanwhile, and later repeat what they patched."""

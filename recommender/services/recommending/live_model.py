@@ -65,7 +65,11 @@ def _patched(
     )
 
 
-copy = Copy(_read, partial(_patched, _read))
+def _copy_from(read: Callable[[QuerySet[Film]], LiveCatalogue]) -> Copy[LiveCatalogue]:
+    return Copy(read, partial(_patched, read), count_films=lambda held: int(held.catalogue.listed.sum()))
+
+
+copy = _copy_from(_read)
 
 
 @cache
@@ -75,7 +79,7 @@ def copy_of_set(dataset_id: int) -> Copy[LiveCatalogue]:
     def read(films: QuerySet[Film]) -> LiveCatalogue:
         return LiveCatalogue(training_data.read_set_catalogue(dataset_id, films), frozenset(), frozenset())
 
-    return Copy(read, partial(_patched, read))
+    return _copy_from(read)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def _patched(words: Words, outdated_ids: Collection[int], films: QuerySet[Film])
     return words.patched(outdated_ids, _read(films))
 
 
-_words = Copy(_read, _patched)
+_words = Copy(_read, _patched, count_films=lambda words: int(np.count_nonzero(np.bincount(words.film_ids))))
 _held, _reading = _Held(), threading.Lock()
 _texts: Texts | None = None
 

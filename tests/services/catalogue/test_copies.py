@@ -1,21 +1,22 @@
 import threading
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
 
 from recommender.engine.names import Names
 from recommender.formats.details import Details
-from recommender.models import CatalogueChange, Film
+from recommender.models import CatalogueChange, Dataset, Film
+from recommender.services import clients, datasets
 from recommender.services.base import changes
 from recommender.services.browsing import search
 from recommender.services.catalogue import copies
 from recommender.services.catalogue.films import delete_films
 from recommender.services.duplicates import merges
 from recommender.services.histories import ratings
-from recommender.services.recommending import lists, live_model, training_data
+from recommender.services.recommending import lists, live_model, texts, training_data
 from recommender.services.recommending.filter_names import filters_from
-from tests.support.fixtures import add_films, edit_film, ids, set_details
+from tests.support.fixtures import add_films, camps, edit_film, ids, set_details
 
 
 def served():
@@ -97,3 +98,43 @@ def test_requests_go_on_while_a_large_change_is_read(transactional_db, films, ad
     assert len(ids(lists.top_list(ada, filters=old_ones))) == 10
     assert len(found("vaquero")) == westerns.count()
     assert_as_if_read_afresh(served())
+
+
+def an_empty_site():
+    return lambda: datasets.load_dataset(camps(), kind=Dataset.Kind.MOVIELENS)
+
+
+def a_site_with_two_films():
+    add_films(("Heat", 1995), ("Ran", 1985))
+    return an_empty_site()
+
+
+def a_site_on_the_sample():
+    others = [replace(film, title=f"Simulated {n}", genres=()) for n, film in enumerate(camps().films)]
+    datasets.load_dataset(replace(camps(), name="sample", films=others), kind=Dataset.Kind.SAMPLE)
+    return an_empty_site()
+
+
+def a_site_with_a_private_set():
+    datasets.load_dataset(camps(), kind=Dataset.Kind.CLIENT)
+
+    def publish():
+        with changes.catalogue_write():
+            clients.set_published(Dataset.objects.all(), is_published=True)
+
+    return publish
+
+
+@pytest.mark.parametrize(
+    "set_up", [an_empty_site, a_site_with_two_films, a_site_on_the_sample, a_site_with_a_private_set]
+)
+def test_a_large_change_shows_at_once_where_few_films_are_left(transactional_db, ada, monkeypatch, set_up):
+    bring_films = set_up()
+    assert found("western") == []
+    texts.beside(live_model.current())
+    monkeypatch.setattr(copies, "MOST_FILMS_IN_A_REQUEST", 3)
+    monkeypatch.setattr(copies.Copy, "_complete_in_background", lambda copy: copy._completing.release())
+    bring_films()
+    assert len(ids(lists.top_list(ada))) == 10
+    assert len(found("western")) == 15
+    assert set(texts.beside(live_model.current()).words.film_ids) == set(served().ids)
