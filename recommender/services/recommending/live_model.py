@@ -203,6 +203,7 @@ def tidy_host() -> None:
     held = set(_served) - {None}
     for dataset_id in held.difference(Dataset.objects.filter(pk__in=held).values_list("pk", flat=True)):
         del _served[dataset_id]  # Its files take up the disk for as long as they are mapped.
+        copy_of_set(dataset_id).forget()
     if build_store.outdated_folders():
         if build := builds.published():  # First, so that no process is left without a model.
             _fetch(build.key, wait=True)

@@ -175,12 +175,13 @@ def test_browse_offers_no_decade_that_it_would_refuse(shop, client):
     assert re.findall(r">(-?\d+)s<", client.get("/films/").text) == ["1810"]
 
 
-def test_a_process_lets_go_of_a_deleted_sets_model(selling):
+@pytest.mark.parametrize("part", ["model", "catalogue"])
+def test_a_process_lets_go_of_a_deleted_set(selling, part):
     builds.rebuild()
-    model = weakref.ref(live_model.within(Dataset.objects.get().pk).recommender.model)
+    held = weakref.ref(getattr(live_model.within(Dataset.objects.get().pk).recommender, part))
     live_model.tidy_host()
-    assert model()
+    assert held() is not None
     datasets.delete_dataset(Dataset.objects.get())
     live_model.tidy_host()
     gc.collect()
-    assert not model()
+    assert held() is None
