@@ -1,3 +1,6 @@
+URGENT_CHANGES = "print(Change.objects.filter(urgent=True).count())"
+
+
 def assert_refused(result, *words):
     assert result.returncode != 0
     (line,) = result.stderr.splitlines()
@@ -7,6 +10,7 @@ def assert_refused(result, *words):
 
 def rate_and_await_build(site, member):
     """Rate the top film, see it leave the list at once, and wait for a model that has learnt from it."""
+    site.wait_until(lambda: site.python(URGENT_CHANGES) == "0", "the build that follows an import")
     before = member.recommendations()
     film = before["results"][0]["movie"]["id"]
     member.rate(film, 5)

@@ -104,7 +104,7 @@ def test_its_commands_make_a_working_site(tmp_path, postgres, tiny_set):
 
         site.run("import_movielens", tiny_set)
         member = site.member()
-        site.wait_until(lambda: "GroupLens" in site.get("/").text, "a build from the new set")
+        site.wait_until(lambda: "GroupLens" in site.get("/").text, "the new set")
         rate_and_await_build(site, member)
 
         assert redis.connect().config_get("maxmemory-policy") == {"maxmemory-policy": "volatile-lru"}
