@@ -100,19 +100,23 @@ def test_requests_go_on_while_a_large_change_is_read(transactional_db, films, ad
     assert_as_if_read_afresh(served())
 
 
+def import_camps():
+    datasets.load_dataset(camps(), kind=Dataset.Kind.MOVIELENS)
+
+
 def an_empty_site():
-    return lambda: datasets.load_dataset(camps(), kind=Dataset.Kind.MOVIELENS)
+    return import_camps
 
 
 def a_site_with_two_films():
     add_films(("Heat", 1995), ("Ran", 1985))
-    return an_empty_site()
+    return import_camps
 
 
 def a_site_on_the_sample():
     others = [replace(film, title=f"Simulated {n}", genres=()) for n, film in enumerate(camps().films)]
     datasets.load_dataset(replace(camps(), name="sample", films=others), kind=Dataset.Kind.SAMPLE)
-    return an_empty_site()
+    return import_camps
 
 
 def a_site_with_a_private_set():
