@@ -1,6 +1,6 @@
 """Ask and similar films, on ml-latest-small with details and ML-10M's tags.
 
-Every figure is by cross-validation: it comes from weights that were fitted without its own requests or films.
+Every figure comes from weights that were fitted without its own requests or films.
 """
 
 import csv
@@ -20,65 +20,68 @@ from benchmarks import movielens
 from benchmarks.report import at_least, table
 from recommender.engine.lists.filters import NO_FILTERS, Filters
 from recommender.engine.lists.ranking import top_n
-from recommender.engine.lists.wishes import FORMS, stored_weights, weighed
+from recommender.engine.lists.wishes import FORMS, weighed
 from recommender.engine.methods.best_match.blend import Choice, fitted_weights
 from recommender.engine.ratings import Profile
 from recommender.engine.texts import Vectors
-from recommender.formats.matching.titles import search_key
 from recommender.models import Film
 from recommender.services.asking.understanding import Library, Understanding
 
-SHORT_REQUESTS = Path(__file__).with_name("short_requests.txt")
-FOR_FITTING, FOLDS, CANDIDATES, LONG_LIST = 50, 5, 300, 100
+TUNING_WISHES = Path(__file__).with_name("tuning_wishes.jsonl")
+FOLDS, CANDIDATES, LONG_LIST = 5, 300, 100
 STYLE = "{:.3f}"
 WHEN_ASKED = Filters(year_to=2018)
 # Where fitting starts, for each of `FORMS`. It is drawn back to these, and not to what is stored.
 FIRST_WEIGHTS: dict[str, list[float]] = {
-    "fame": [2, 3, 2, 3],
-    "acclaim": [1, 0.5, 0.7, 0],
-    "just_out": [0, 0, 0, 0.5],
-    "recent": [0, 0, 0, 0],
-    "recent_hit": [0, 0, 0, 0],
-    "modern": [0, 0.5, 0, 0.5],
-    "era": [3, 1.5, 3, 1.5],
-    "obscurity": [4, 2, 4, 2],
-    "described": [0, 0, 0, 0],
-    "meaning": [10, 8, 8, 4],
-    "themes": [5, 4, 3, 2],
-    "moods": [2, 1, 2, 1],
-    "genres": [3, 2, 3, 2],
-    "origins": [2, 1, 2, 1],
-    "people": [4, 3, 4, 3],
-    "dials": [3, 2, 4, 2],
-    "leaders_meaning": [2, 2, 0, 0],
-    "leaders_tags": [1, 1, 0, 0],
-    "leaders_tone": [1, 1, 0, 0],
-    "leaders_circles": [1, 1, 0, 0],
-    "leaders_years": [0, 0, 0, 0],
-    "co_ratings": [0, 0, 0.7, 1],
-    "shared_circles": [0, 0, 1.2, 1],
-    "shared_meaning": [0, 0, 5, 3],
-    "shared_themes": [0, 0, 4, 2],
-    "shared_tags": [0, 0, 2, 1],
-    "shared_tone": [0, 0, 2, 1],
-    "shared_genres": [0, 0, 1.5, 2],
-    "shared_years": [0, 0, 0.3, 1],
-    "series": [0, 0, 2, 1.5],
-    "directors": [0, 0, 1.5, 1],
-    "cast": [0, 0, 0.5, 1],
-    "countries": [0, 0, 1, 0.5],
+    "fame": [1, 3, 2, 2, 3],
+    "acclaim": [1, 0.5, 0.7, 0.7, 0],
+    "merit": [2, 0, 0, 0, 0],
+    "just_out": [0, 0, 0, 0, 0.5],
+    "recent": [0, 0, 0, 0, 0],
+    "recent_hit": [0, 0, 0, 0, 0],
+    "modern": [0, 0.5, 0, 0, 0.5],
+    "era": [3, 1.5, 3, 3, 1.5],
+    "obscurity": [4, 2, 4, 4, 2],
+    "described": [0, 0, 0, 0, 0],
+    "meaning": [10, 8, 8, 8, 4],
+    "themes": [3, 4, 3, 3, 2],
+    "shortlists": [4, 2, 2, 2, 1],
+    "every_theme": [4, 0, 0, 2, 0],
+    "unwanted_shortlists": [2, 1, 2, 2, 1],
+    "story": [1, 0, 0, 0, 0],
+    "genres": [3, 2, 3, 3, 2],
+    "origins": [2, 1, 2, 2, 1],
+    "people": [4, 3, 4, 4, 3],
+    "dials": [3, 2, 0, 6, 2],
+    "co_ratings": [0, 0, 0.7, 0.7, 1],
+    "shared_meaning": [0, 0, 5, 5, 3],
+    "shared_themes": [0, 0, 4, 4, 2],
+    "shared_shortlists": [0, 0, 5, 5, 3],
+    "shared_tags": [0, 0, 2, 2, 1],
+    "shared_tone": [0, 0, 2, 2, 1],
+    "shared_genres": [0, 0, 1.5, 1.5, 2],
+    "shared_years": [0, 0, 0.7, 0.3, 1],
+    "series": [0, 0, 2, 2, 1.5],
+    "further_sequels": [0, 0, 3, 7, 0],
+    "directors": [0, 0, 2, 1.5, 1],
+    "cast": [0, 0, 0.5, 0.5, 1],
+    "countries": [0, 0, 1, 1, 0.5],
 }
-# The pairs were drawn from near one another in year, and so in raters, and seldom share a series or people.
-# They must not teach that.
-HELD = dict.fromkeys(["shared_years", "shared_circles", "series", "directors", "cast"], 300)
-HELD |= dict.fromkeys(["shared_meaning", "shared_tags", "shared_tone", "acclaim", "fame", "dials"], 20)
-PULLS = np.array(
-    [HELD.get(name, 1.0) if form == "Like a film" else 1.0 for form in FORMS for name in FIRST_WEIGHTS]
-)
+# What the examples must not teach, for each form, and how hard it is held to its start.
+HELD = {
+    # The tuning wishes and the shortlists have one author, but many real wishes will have no shortlist.
+    "A bare wish": dict.fromkeys(["fame", "merit", "themes", "every_theme"], 100),
+    # The pairs were drawn from near one another in year, and seldom share a series or people.
+    "Like a film": dict.fromkeys(["shared_years", "series", "further_sequels", "directors", "cast"], 300)
+    | dict.fromkeys(["shared_tone", "shared_genres", "shared_shortlists", "acclaim", "fame"], 20),
+    # A difference was asked for, however alike the answers are without it.
+    "Like a film, but": dict.fromkeys(["dials", "further_sequels", "recent", "modern"], 20),
+}
+# No answer is later than 2022, which is nothing against a new film.
+HELD = {form: own | {"just_out": 1000} for form, own in HELD.items()}
+PULLS = np.array([HELD.get(form, {}).get(name, 1.0) for form in FORMS for name in FIRST_WEIGHTS])
 # Only a film's age may count either way.
 FLOORS = np.array([-np.inf if name in ("just_out", "recent", "modern") else 0 for name in FIRST_WEIGHTS])
-# Short requests are few, and most that members type are like them.
-SHORT_WEIGHT = 4
 
 
 class Case(NamedTuple):
@@ -88,7 +91,7 @@ class Case(NamedTuple):
     parts: np.ndarray
     fits: np.ndarray
     answers: np.ndarray
-    weight: float = 1.0
+    kind: str = ""
 
     def ranked(self, weights: np.ndarray) -> np.ndarray:
         scores = self.parts @ weights
@@ -103,23 +106,23 @@ class Case(NamedTuple):
 
     def choice(self) -> Choice:
         is_answer = np.isin(self.films[:CANDIDATES], self.answers)
-        return Choice(self.parts[:CANDIDATES], is_answer * np.float32(self.weight / len(self.answers)))
+        return Choice(self.parts[:CANDIDATES], is_answer * np.float32(1 / len(self.answers)))
 
 
 class Cases(NamedTuple):
     """`others` are the films that each pair's first was compared with, and whether they were found alike."""
 
     chats: list[Case]
-    short: list[Case]
+    tuning: list[Case]
     pairs: list[Case]
     others: list[dict[int, bool]]
     wishes: list[Case]
-    kinds: list[str]
 
     def for_fitting(self, fold: int | None = None) -> list[Choice]:
-        sets = self.chats, self.pairs, self.wishes
+        """The wishes that are reported on are never among them."""
+        sets = self.chats, self.pairs, self.tuning
         kept = (own for cases in sets for n, own in enumerate(cases) if n % FOLDS != fold)
-        return [case.choice() for case in (*kept, *self.short[:FOR_FITTING]) if len(case.answers)]
+        return [case.choice() for case in kept if len(case.answers)]
 
 
 def run() -> None:
@@ -156,29 +159,31 @@ def fitted(both: list[Cases], fold: int | None = None) -> np.ndarray:
 
 def report(both: list[Cases]) -> None:
     by_fold = [fitted(both, fold) for fold in range(FOLDS)]
-    stored = np.array([stored_weights()[name] for name in FIRST_WEIGHTS], np.float32).T.ravel()
     recalls = [np.mean([case.recall(by_fold[n % FOLDS]) for n, case in enumerate(own.chats)]) for own in both]
     aucs = [_auc(own, by_fold) for own in both]
-    short = [np.mean([case.recall(stored) for case in own.short[FOR_FITTING:]]) for own in both]
-    shares = [[case.precision(by_fold[n % FOLDS]) for n, case in enumerate(own.wishes)] for own in both]
-    kinds = np.array(both[0].kinds)
-    by_kind = {kind: np.mean(shares, axis=1, where=kinds == kind) for kind in dict.fromkeys(both[0].kinds)}
+    tuning = [
+        np.mean([case.precision(by_fold[n % FOLDS]) for n, case in enumerate(own.tuning)]) for own in both
+    ]
+    whole = fitted(both)
+    shares = [[case.precision(whole) for case in own.wishes] for own in both]
+    kinds = np.array([case.kind for case in both[0].wishes])
+    by_kind = {kind: np.mean(shares, axis=1, where=kinds == kind) for kind in dict.fromkeys(kinds)}
     means, worst = np.mean(shares, axis=1), np.min([*by_kind.values()], axis=0)
     rows = [
         [
             "Wishes: the first five",
-            at_least(means[0], 0.5, STYLE, held=0.4),
-            at_least(means[1], 0.42, STYLE, held=0.355),
+            at_least(means[0], 0.5, STYLE),
+            at_least(means[1], 0.42, STYLE),
         ],
-        ["Their worst kind", at_least(worst[0], 0.3, STYLE, held=0.14), STYLE.format(worst[1])],
+        ["Their worst kind", at_least(worst[0], 0.3, STYLE), STYLE.format(worst[1])],
         *([f"Of the kind {kind}", *map(STYLE.format, own)] for kind, own in by_kind.items()),
         [
             "Chats: recall@10",
             at_least(float(recalls[0]), 0.17, STYLE),
             at_least(float(recalls[1]), 0.13, STYLE),
         ],
-        ["Alike pairs: AUC", at_least(aucs[0], 0.7, STYLE, held=0.685), STYLE.format(aucs[1])],
-        ["Fifty short requests: recall@10", *map(STYLE.format, short)],
+        ["Alike pairs: AUC", at_least(aucs[0], 0.7, STYLE), STYLE.format(aucs[1])],
+        ["The tuning wishes: the first five", *map(STYLE.format, tuning)],
     ]
     table(["Ask", "With the sentence model", "Without"], rows)
 
@@ -199,9 +204,6 @@ def _cases(library: Library) -> Cases:
     for chat in map(json.loads, (movielens.FOLDER / "film-requests.jsonl").read_text().splitlines()):
         answers = [by_imdb_id.get(name, 0) for name in chat["answers"]]
         chats.append(_case(Understanding.of(chat["request"], library), answers, WHEN_ASKED))
-    short = [
-        _case(asked, answers, weight=SHORT_WEIGHT) for asked, answers in short_requests(library) if answers
-    ]
     others: dict[int, dict[int, bool]] = {}
     for row in csv.DictReader((movielens.FOLDER / "alike-pairs.csv").read_text().splitlines()):
         others.setdefault(by_imdb_id[row["film"]], {})[by_imdb_id[row["other"]]] = row["alike"] == "1"
@@ -209,34 +211,17 @@ def _cases(library: Library) -> Cases:
         _case(Understanding.of_film(film, library), [other for other in own if own[other]])
         for film, own in others.items()
     ]
-    wishes, kinds = [], []
-    for wish in map(json.loads, (movielens.FOLDER / "wishes.jsonl").read_text().splitlines()):
-        answers = [by_imdb_id[name] for name in wish["accept"] if name in by_imdb_id]
-        wishes.append(_case(Understanding.of(wish["wish"], library), answers, weight=SHORT_WEIGHT))
-        kinds.append(wish["kind"])
-    return Cases(chats, short, pairs, list(others.values()), wishes, kinds)
+
+    def wishes_in(file: Path) -> Iterator[Case]:
+        for wish in map(json.loads, file.read_text().splitlines()):
+            answers = [by_imdb_id[name] for name in wish["accept"] if name in by_imdb_id]
+            yield _case(Understanding.of(wish["wish"], library), answers)._replace(kind=wish["kind"])
+
+    tuning, wishes = (list(wishes_in(file)) for file in (TUNING_WISHES, movielens.FOLDER / "wishes.jsonl"))
+    return Cases(chats, tuning, pairs, list(others.values()), wishes)
 
 
-def short_requests(library: Library) -> Iterator[tuple[Understanding, list[int]]]:
-    """Of several films with an answer's title, the best known that the request allows is meant."""
-    named: dict[str, list[int]] = {}
-    for pk, keys in (
-        Film.objects.exclude(audience=None).order_by("-audience").values_list("pk", "search_keys")
-    ):
-        for key in keys:
-            named.setdefault(key, []).append(pk)
-    catalogue = library.recommender.catalogue
-    for line in SHORT_REQUESTS.read_text().splitlines()[1:]:
-        text, _, titles = line.partition(": ")
-        asked = Understanding.of(text, library)
-        allowed = set(catalogue.ids[asked.fit(NO_FILTERS).fits].tolist())
-        namesakes = [named[key] for key in map(search_key, titles.split(" | ")) if key in named]
-        yield asked, [next((pk for pk in own if pk in allowed), own[0]) for own in namesakes]
-
-
-def _case(
-    asked: Understanding, answers: Sequence[int], filters: Filters = NO_FILTERS, weight: float = 1
-) -> Case:
+def _case(asked: Understanding, answers: Sequence[int], filters: Filters = NO_FILTERS) -> Case:
     recommender = asked.library.recommender
     fit, eligible = asked.fit(filters), recommender.eligible(Profile.of({}), filters)
     scores = weighed(fit.parts, FIRST_WEIGHTS, asked.wish) - 20 * ~fit.fits
@@ -244,4 +229,4 @@ def _case(
     absent = np.zeros_like(scores)
     parts = np.array([fit.parts.get(name, absent)[best] for name in FIRST_WEIGHTS], np.float32).T
     by_form = np.hstack([parts * np.float32(share) for share in asked.wish.blend])
-    return Case(recommender.catalogue.ids[best], by_form, fit.fits[best], np.array(answers), weight)
+    return Case(recommender.catalogue.ids[best], by_form, fit.fits[best], np.array(answers))

@@ -104,6 +104,7 @@ class Home:
                 "first search": first_search / search,
                 "first wish": first_wish / wish,
                 "search": float(np.median([self.search(text) for text in SEARCHES * 4])),
+                "wish": float(np.mean([np.median([self.search(own) for _ in range(5)]) for own in WISHES])),
                 "For you": self.uncached_for_you(),
                 "memory": sites.web_megabytes(server),
             }
@@ -186,6 +187,7 @@ def _compared(then: Home, now: Home) -> Rows:
     yield row("From start to the first list and wish", of_starts["ready"], "{:.1f} s", 0.3)
     yield row("A web process's private memory, after wishes", of_starts["memory"], "{:.0f} MB", 0.5)
     yield row("A search with a slip, or for a person", of_starts["search"], "{:.0f} ms", 0.5)
+    yield row("A wish", of_starts["wish"], "{:.0f} ms", 0.5)
     yield row("An uncached For you", of_starts["For you"], "{:.0f} ms", 0.5)
     for name in ("first search", "first wish"):
         before, after = np.median(of_starts[name], axis=1)

@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from recommender.api.fields import TextField, checked_query
 from recommender.api.films import DetailsQuery, FilmSerializer, FilmsSerializer, LengthQuery
 from recommender.engine.lists.filters import DEEPEST
-from recommender.formats.asking.requests import KINDS, LONGEST_REQUEST
+from recommender.formats.asking.requests import LONGEST_REQUEST
 from recommender.formats.records import EARLIEST_YEAR, LATEST_YEAR
 from recommender.http.requests import film_for, member
 from recommender.models import User
@@ -88,7 +88,10 @@ class AskQuery(TopQuery):
 
 
 class UnderstoodSerializer(serializers.Serializer[None]):
-    kind = serializers.CharField(help_text=f"One of {', '.join(KINDS)}. No film has an `unknown` word.")
+    kind = serializers.CharField(
+        help_text="One of film, person, genre, mood, country, language, years, runtime, age, leaning, theme "
+        "or unknown. No film has an `unknown` word."
+    )
     label = serializers.CharField()  # type: ignore[assignment]
     is_unwanted = serializers.BooleanField(help_text="It was ruled out, as by “no horror”.")
     without = serializers.CharField(allow_blank=True, help_text="The request less this.")

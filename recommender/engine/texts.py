@@ -13,12 +13,14 @@ from recommender.engine.linalg.sparse import divide
 from recommender.engine.linalg.threads import spans
 
 # A term's highest bits say what sort of thing it is. Themes are words and phrases.
-SORT_SHIFT, THEMES, GENRES, SERIES = 28, (0, 1), (2,), (7,)
+SORT_SHIFT, THEMES, GENRES, SHORTLISTS, SERIES = 28, (0, 1), (2,), (4,), (7,)
 # Comparing two films leaves out a word that more than this share of all films have, unless they are few.
 # It would be slow to look up, and would say little.
 COMMONPLACE, FEW = 0.05, 200
 # Added to the squared length of every text, because a short one shares a large part of its words by chance.
 LENGTH_DAMPING = 60
+# Two films are compared by each of these sorts apart.
+COMPARED = {THEMES: LENGTH_DAMPING, GENRES: 0, SHORTLISTS: LENGTH_DAMPING}
 # A film with this many themes counts as fully described.
 FULL_TEXT = 20
 ROWS_IN_CACHE = 256
@@ -33,7 +35,7 @@ class Words:
     An entry has a film's row in `film_ids`, and a strength, which says how surely the term holds.
     `counts` are the listed films that had each term, out of `listed_count`, when this was made.
     For each film, `fullness` says how much is written of it, from 0 to 1, and `lengths` has the length of
-    its themes and of its genres, as vectors.
+    its vector for each of `COMPARED`.
     """
 
     film_ids: np.ndarray
@@ -75,11 +77,12 @@ class Words:
         # A term that one film has alone is left out, or a long summary would count against its film.
         weights = (rarity(counts, listed_count) ** 2 * (counts > 1)).astype(np.float32)
         squares = np.repeat(weights, np.diff(starts)) * strengths**4
-        is_theme, is_genre = (_is_of(sorts, in_order) for sorts in (THEMES, GENRES))
-        theme_squares = np.bincount(rows[is_theme], squares[is_theme], len(sizes)) + LENGTH_DAMPING
-        genre_squares = np.bincount(rows[is_genre], squares[is_genre], len(sizes))
-        lengths = np.sqrt([theme_squares, genre_squares]).astype(np.float32)
-        fullness = np.minimum(np.bincount(rows[is_theme], None, len(sizes)) / FULL_TEXT, 1, dtype=np.float32)
+        lengths = np.zeros((len(COMPARED), len(sizes)), np.float32)
+        for own, (sorts, damping) in zip(lengths, COMPARED.items(), strict=True):
+            is_of_them = _is_of(sorts, in_order)
+            own[:] = np.sqrt(np.bincount(rows[is_of_them], squares[is_of_them], len(sizes)) + damping)
+        theme_counts = np.bincount(rows[_is_of(THEMES, in_order)], None, len(sizes))
+        fullness = np.minimum(theme_counts / FULL_TEXT, 1, dtype=np.float32)
         return cls(
             np.asarray(film_ids), terms, starts, rows, strengths, counts, listed_count, fullness, lengths
         )
@@ -147,6 +150,22 @@ class Texts:
                 found[films] = np.maximum(found[films], strengths)
         return found[:-1]
 
+    def sum_of(self, weights: Mapping[int, float]) -> np.ndarray:
+        """For each film, these terms' strengths times their weights."""
+        sums = self._zeros()
+        for term, weight in weights.items():
+            for films, strengths in self._entries(term):
+                sums[films] += weight * strengths
+        return sums[:-1]
+
+    def strengths(self, terms: Sequence[int], films: np.ndarray) -> np.ndarray:
+        """These terms × these few films."""
+        found = np.zeros((len(terms), len(films)), np.float32)
+        for row, term in zip(found, terms, strict=True):
+            for having, strengths in self._entries(term):
+                row += strengths @ (having[:, None] == films)
+        return found
+
     def films_with(self, term: int) -> int:
         """How many listed films have it."""
         return sum(int(np.count_nonzero(self._is_listed[films])) for films, _ in self._entries(term))
@@ -171,16 +190,17 @@ class Texts:
         return shares[:-1] / (total or 1)
 
     def shared(self, film_id: int) -> np.ndarray:
-        """Rows for each film's cosine with this one by themes and by genres, and for being of its series."""
+        """Rows for each film's cosine with this one by each of `COMPARED`, and for being of its series."""
         (film,) = positions(self.catalogue.ids, [film_id])
-        own, shared = self._terms_of(film), self._zeros(3)
+        own, shared = self.terms_of(film), self._zeros(len(COMPARED) + 1)
         shared[0] = self._products(own, THEMES, max(COMMONPLACE * self._listed_count, FEW))
         shared[1] = self._products(own, GENRES, np.inf)
-        shared[:2] *= self._scales * self._scales[:, [film]]
+        shared[2] = self._products(own, SHORTLISTS, np.inf)
+        shared[:-1] *= self._scales * self._scales[:, [film]]
         for term, strength in own.items():
             for films, strengths in self._entries(term) if term >> SORT_SHIFT in SERIES else ():
                 # Two films that merely have one title are no series, so one of them must be sure.
-                shared[2, films[strengths + strength > 1.25]] = 1
+                shared[-1, films[strengths + strength > 1.25]] = 1
         return shared[:, :-1]
 
     def mean_vector(self, films: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray | None:
@@ -211,7 +231,7 @@ class Texts:
             fullness[places] = words.fullness
         return fullness[:-1]
 
-    def _terms_of(self, film: int) -> dict[int, float]:
+    def terms_of(self, film: int) -> dict[int, float]:
         for words, places in self._words if film >= 0 else ():
             for row in np.flatnonzero(places == film).tolist():
                 return dict(zip(*(column.tolist() for column in words.of_film(row)), strict=True))
@@ -265,7 +285,7 @@ class Texts:
 
     @cached_property
     def _scales(self) -> np.ndarray:
-        lengths = self._zeros(2)
+        lengths = self._zeros(len(COMPARED))
         for words, places in self._words:
             lengths[:, places] = words.lengths
         lengths[:, -1] = 0

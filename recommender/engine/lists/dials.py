@@ -26,12 +26,12 @@ def along_dials(catalogue: Catalogue, turns: Turns, named: np.ndarray) -> tuple[
     amounts = _amounts(turns)
     for dial in np.flatnonzero(amounts):
         levels = catalogue.dials[:, dial].astype(np.float32)
-        own = levels[named][levels[named] != UNKNOWN]
+        own, is_known = levels[named][levels[named] != UNKNOWN], levels != UNKNOWN
         start = np.clip(own.mean(), LOWEST_START, HIGHEST_START) if len(own) else MIDDLE
-        steps = (levels - np.float32(start)) * (levels != UNKNOWN)
+        steps = (levels - np.float32(start)) * is_known
         gains += amounts[dial] * np.tanh(steps / FULL_TURN)
         if abs(amounts[dial]) >= FIRM:
-            is_allowed &= (amounts[dial] * steps > 0) | (levels == UNKNOWN)
+            is_allowed &= (amounts[dial] * steps > 0) | ~is_known
     return gains * catalogue.dials_trust / max(np.abs(amounts).sum(), 1), is_allowed
 
 

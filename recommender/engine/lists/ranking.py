@@ -17,10 +17,11 @@ Rank = Callable[[np.ndarray, int], Ranking]
 
 def top_n(scores: np.ndarray, eligible: np.ndarray, n: int, tie_break: np.ndarray) -> np.ndarray:
     """Positions of the n best eligible films, best first. Filtering first keeps the list full."""
-    masked = np.where(eligible, scores, -np.inf)
-    bar = np.partition(masked, -n)[-n] if 0 < n < len(masked) else -np.inf
-    best = np.flatnonzero(masked >= bar if bar > -np.inf else eligible)
-    return best[np.lexsort((-tie_break[best], -masked[best]))[:n]]
+    films = np.flatnonzero(eligible)
+    if 0 < n < len(films):
+        own = scores[films]
+        films = films[own >= np.partition(own, -n)[-n]]
+    return films[np.lexsort((-tie_break[films], -scores[films]))[:n]]
 
 
 def by_scores(scores: np.ndarray, tie_break: np.ndarray) -> Rank:

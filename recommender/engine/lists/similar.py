@@ -4,7 +4,6 @@ import numpy as np
 
 from recommender.engine.linalg.sparse import divide
 from recommender.engine.lists.dials import Turns, near_in_tone
-from recommender.engine.methods.best_match.signals.circles import Circles
 from recommender.engine.methods.best_match.signals.co_ratings import CoRatings
 from recommender.engine.ratings import Profile
 from recommender.engine.recommender import Recommender
@@ -15,7 +14,7 @@ from recommender.engine.traits import Traits
 FAME_POWER, FAME_DAMPING = 0.35, 8
 YEARS_APART = 12
 UNALIKE = 0.2
-# Genres and years count so many times more for a film of which nothing is written.
+# Genres count so many times more for a film of which nothing is written. So do years, if it is also unrated.
 WITHOUT_WORDS = 4
 # To share a country with half of what people watch says nothing.
 COMMONPLACE = 0.5
@@ -37,15 +36,16 @@ def shared_with(recommender: Recommender, texts: Texts, named: np.ndarray) -> di
     linked = match.person.learned.per_film(match.knowledge.signal(CoRatings).raw(match.person)[0].clip(0))
     reached = np.flatnonzero(linked)
     linked[reached] /= (recommender.rating_counts[reached] + np.float32(FAME_DAMPING)) ** FAME_POWER
-    themes, genres, is_kin = np.mean([texts.shared(film_id) for film_id in film_ids], axis=0)
-    genres = genres if genres.any() else overlap(traits, named, "genres")
+    themes, genres, shortlists, is_kin = np.mean([texts.shared(film_id) for film_id in film_ids], axis=0)
+    genres = genres if genres.any() else _overlap(traits, named, "genres")
     # Any two hits of one year have the same raters. It says more of two films of a kind.
     trust = traits.trust[named].mean() * (UNALIKE + genres if genres.any() else 1)
     return {
         "co_ratings": trust * np.sqrt(linked / (linked.max() or 1)),
         "shared_themes": np.sqrt(themes) * np.float32(len(named) ** 0.25),
-        "shared_tags": np.sqrt(overlap(traits, named, "tags")),
-        "shared_genres": genres**2 * _for_want_of_words(texts, named),
+        "shared_shortlists": shortlists * np.float32(len(named) ** 0.5),
+        "shared_tags": np.sqrt(_overlap(traits, named, "tags")),
+        "shared_genres": genres**2 * (1 + WITHOUT_WORDS * _wordless(texts, named)),
         **{kind: np.sqrt(_shared(traits, named, kind)) for kind in ("directors", "cast", "countries")},
         "series": np.maximum(_shared(traits, named, "series"), is_kin),
     }
@@ -56,35 +56,27 @@ def nearness_to(
 ) -> dict[str, np.ndarray]:
     """What has to be worked out film by film, and so is only for these `films`."""
     traits, years = recommender.traits, recommender.traits.years
-    anyone = recommender.match(Profile.of({}))
-    circles, columns = anyone.knowledge.signal(Circles).vectors, anyone.person.learned.columns
-
-    def circles_of(some: np.ndarray) -> np.ndarray:
-        found, is_learned = np.zeros((len(some), circles.shape[1]), np.float32), columns[some] >= 0
-        found[is_learned] = circles[columns[some[is_learned]]]
-        return found * traits.trust[some, None]
-
+    unknown = _wordless(texts, examples) * (1 - traits.trust[examples].mean())
     apart = np.abs(years.steps[:, None] - recommender.catalogue.years[examples]) / YEARS_APART
     parts = {
-        "circles": circles_of(films) @ circles_of(examples).mean(axis=0),
         "tone": near_in_tone(traits, films, examples, turns),
         "years": np.append(np.exp(-apart).mean(axis=1), 0)[years.places[films]]
-        * _for_want_of_words(texts, examples),
+        * (1 + WITHOUT_WORDS * unknown),
     }
     if (vector := texts.mean_vector(examples)) is not None:
         parts["meaning"] = texts.nearness(vector, films)
     return parts
 
 
-def overlap(traits: Traits, examples: np.ndarray, kind: str) -> np.ndarray:
+def _overlap(traits: Traits, examples: np.ndarray, kind: str) -> np.ndarray:
     """How much of the examples' traits of this kind each film has, by rarity. The very same come to 1."""
     having, amounts = _traits_of(traits, examples, kind)
     weights = amounts * -np.log(traits.usual[having])
     return divide(weights, weights @ amounts).astype(np.float32) @ traits.by_trait[having]
 
 
-def _for_want_of_words(texts: Texts, examples: np.ndarray) -> np.float32:
-    return np.float32(1 + WITHOUT_WORDS * (1 - texts.fullness[examples].mean()))
+def _wordless(texts: Texts, examples: np.ndarray) -> np.float32:
+    return np.float32(1 - texts.fullness[examples].mean())
 
 
 def _shared(traits: Traits, examples: np.ndarray, kind: str) -> np.ndarray:

@@ -11,24 +11,24 @@ import numpy as np
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.dials import along_dials
 from recommender.engine.lists.ranking import top_n
-from recommender.engine.lists.similar import nearness_to, overlap, shared_with
+from recommender.engine.lists.similar import nearness_to, shared_with
 from recommender.engine.recommender import Recommender
 from recommender.engine.scoring import Scoring
 from recommender.engine.texts import Texts
 
 # `make bench PARTS=ask_weights` writes this. Each part has a weight for each form of wish.
 WEIGHTS = Path(__file__).with_name("wish_weights.json")
-FORMS = ("A bare wish", "A chat", "Like a film", "A chat that names a film")
-# A film fits some themes if it has this share of them, or if its vector is this much nearer than most.
-LEAST_THEMES, LEAST_NEARNESS = 0.25, 0.2
+FORMS = ("A bare wish", "A chat", "Like a film", "Like a film, but", "A chat that names a film")
+# A film fits some themes if it has this share of them, a vector this much nearer than most, or this much
+# of their shortlists.
+LEAST_THEMES, LEAST_NEARNESS, LEAST_SHORTLISTED = 0.25, 0.2, 0.3
 # Of the films that score best so far, so many have their vectors read, and so many get every part.
-READ_FOR_MEANING, CANDIDATES = 6000, 600
-# A wish's leaders are the films that it describes best, by these weights, which fitting leaves alone.
-LEADERS = 10
-RELEVANCE = {"meaning": 10, "themes": 5, "people": 5, "genres": 2, "dials": 2, "moods": 2, "fame": 1}
+READ_FOR_MEANING, CANDIDATES = 6000, 2000
 # Taste orders this many of the films that fit best, and none that is this far behind the tenth.
 MOST_FITTING, FURTHEST_BEHIND = 300, 3.0
-# Or every film would be like the same few hits.
+# Sequels are the most alike, but everyone knows of them, and they seldom differ in the way that was asked.
+MOST_SEQUELS = 3
+# Fame counts only up to this share of the greatest, or the same few hits would be like every film.
 KNOWN_ENOUGH = 0.78
 TASTE_WEIGHT, MOST_FOR_TASTE = 0.35, 1.2
 
@@ -40,11 +40,13 @@ class Wish(NamedTuple):
 
     `dials` are names, each with from −1 for less to 1 for more: than the films in `like`, or else than most.
     `newness` is 1 for newer films, and −1 for older. `vector` is the request's own.
+    Both kinds of shortlists are terms, with weights.
     """
 
     like: tuple[int, ...] = ()
     themes: tuple[Terms, ...] = ()
-    moods: tuple[Terms, ...] = ()
+    shortlists: Mapping[int, float] = {}
+    unwanted_shortlists: Mapping[int, float] = {}
     genres: tuple[Terms, ...] = ()
     origins: tuple[Terms, ...] = ()
     people: tuple[Terms, ...] = ()
@@ -57,14 +59,22 @@ class Wish(NamedTuple):
     chattiness: float = 0.0
 
     @property
+    def differs(self) -> bool:
+        """Whether it asks for more than likeness to the films that it names."""
+        return bool(self.themes or self.genres or self.origins or self.dials or self.without)
+
+    @property
     def blend(self) -> np.ndarray:
         """How far it is each of `FORMS`."""
-        return np.outer([not self.like, bool(self.like)], [1 - self.chattiness, self.chattiness]).ravel()
+        bare_form, chatty_form = (2 + self.differs, 4) if self.like else (0, 1)
+        blend = np.zeros(len(FORMS))
+        blend[[bare_form, chatty_form]] = 1 - self.chattiness, self.chattiness
+        return blend
 
     @property
     def is_only_words(self) -> bool:
         """Then a film that has nothing to do with them is no answer."""
-        others = (self.like, self.moods, self.genres, self.origins, self.people, self.needs, self.dials)
+        others = (self.like, self.genres, self.origins, self.people, self.needs, self.dials)
         return bool(self.themes) and not any(others) and not self.without and self.chattiness < 0.5
 
 
@@ -117,12 +127,13 @@ def fit_of(
     catalogue = recommender.catalogue
     named = positions(catalogue.ids, wish.like)
     named = named[named >= 0]
-    parts = _standing(recommender, wish, last_year) | _by_terms(texts, wish)
+    known = wish._replace(themes=tuple(own for own in wish.themes if any(map(texts.films_with, own))))
+    parts = _standing(recommender, known, last_year) | _by_terms(texts, known)
     fits = _within_limits(texts, wish, allowed)
     if len(named):
         parts |= shared_with(recommender, texts, named)
         fits[named] = False
-        if (wish.dials or wish.moods) and wish.chattiness < 0.5 and parts["shared_genres"].any():
+        if wish.dials and wish.chattiness < 0.5 and parts["shared_genres"].any():
             fits &= parts["shared_genres"] > 0  # Or anything light would do for a lighter thriller.
     if wish.dials:
         parts["dials"], is_that_way = along_dials(catalogue, wish.dials, named)
@@ -146,18 +157,16 @@ def fit_of(
     if wish.is_only_words:
         fits &= _touch_on(parts, films)
         films = films[fits[films]]
-    films = best(films, CANDIDATES)
+    if len(named) and wish.chattiness < 0.5:
+        sequels = films[parts["series"][films] > 0]
+        further = sequels[np.argsort(-scores[sequels])[0 if wish.differs else MOST_SEQUELS :]]
+        add({"further_sequels": np.full(len(further), -1, np.float32)}, further)
     if len(named):
+        films = best(films, CANDIDATES)
         near = nearness_to(recommender, texts, named, films, wish.dials)
         if wish.newness:
             del near["years"]
         add({f"shared_{name}": values for name, values in near.items()}, films)
-    elif len(films) and (wish.themes or wish.vector is not None):
-        # Few films have a wish's very words. Those that do show what else would suit it.
-        leaders = films[np.argsort(-_relevance(parts, films), kind="stable")[:LEADERS]]
-        near = nearness_to(recommender, texts, leaders, films)
-        near["tags"] = overlap(recommender.traits, leaders, "tags")[films]
-        add({f"leaders_{name}": values for name, values in near.items()}, films)
     return Fit(parts, scores, fits)
 
 
@@ -180,7 +189,10 @@ def _standing(recommender: Recommender, wish: Wish, last_year: int | None) -> di
     parts |= {"fame": level, "acclaim": fame.acclaim}
     highest = level.max(initial=0, where=recommender.catalogue.listed)
     parts["recent_hit"] = parts["recent"] * level
-    if wish.like and wish.chattiness < 0.5:
+    if not wish.like:  # The less that its words and shortlists say, the more a wish is for any good film.
+        vagueness = (1 - sum(wish.shortlists.values())) / (1 + len(wish.themes)) ** 2
+        parts["merit"] = (level + fame.acclaim / 2) * np.float32(vagueness)
+    elif wish.chattiness < 0.5:
         parts["fame"] = np.minimum(level, KNOWN_ENOUGH * highest)
     if wish.is_for_gems:
         parts["obscurity"] = -np.abs(level - 0.6 * highest) - level / 2 + fame.acclaim
@@ -189,11 +201,18 @@ def _standing(recommender: Recommender, wish: Wish, last_year: int | None) -> di
 
 def _by_terms(texts: Texts, wish: Wish) -> dict[str, np.ndarray]:
     parts = {"described": texts.fullness}
-    for name in ("moods", "genres", "origins", "people"):
+    for name in ("genres", "origins", "people"):
         if groups := getattr(wish, name):
             parts[name] = np.mean([texts.having(terms) for terms in groups], axis=0)
+    if wish.shortlists:
+        parts["shortlists"] = np.sqrt(texts.sum_of(wish.shortlists))
+    if wish.unwanted_shortlists:
+        parts["unwanted_shortlists"] = -np.sqrt(texts.sum_of(wish.unwanted_shortlists))
     if wish.themes:
         parts["themes"] = texts.share_of(wish.themes)
+        # Most of many words point to one film's story. All of a few say more than a shortlist for just one.
+        parts["story"] = parts["themes"] * np.float32(np.log(len(wish.themes)))
+        parts["every_theme"] = parts["themes"] ** 4 * (len(wish.themes) > 1)
     return parts
 
 
@@ -206,12 +225,7 @@ def _within_limits(texts: Texts, wish: Wish, allowed: np.ndarray | None) -> np.n
 
 def _touch_on(parts: Mapping[str, np.ndarray], films: np.ndarray) -> np.ndarray:
     """Which films have enough of a wish's words or meaning. No film has much of a long sentence."""
-    shares = parts["themes"]
+    shares = parts.get("themes", np.zeros_like(parts["fame"]))
     enough = min(LEAST_THEMES, shares[films].max(initial=0) / 2)
-    return ((shares >= enough) & (shares > 0)) | (parts.get("meaning", 0) >= LEAST_NEARNESS)
-
-
-def _relevance(parts: Mapping[str, np.ndarray], films: np.ndarray) -> np.ndarray:
-    return np.sum(
-        [weight * parts[name][films] for name, weight in RELEVANCE.items() if name in parts], axis=0
-    )
+    is_near = (parts.get("meaning", 0) >= LEAST_NEARNESS) | (parts.get("shortlists", 0) >= LEAST_SHORTLISTED)
+    return ((shares >= enough) & (shares > 0)) | is_near

@@ -126,7 +126,7 @@ _READERS: list[tuple[str, Callable[..., Limit | None]]] = [
     ),
     (
         rf"(?:(?:under|below|(?:less|shorter) than|at most|up to|within|max) )?{_LENGTH}"
-        r"(?: or (?:less|under|shorter)| max| tops)?(?: long)?",
+        r"(?: or (?:less|under|shorter)| max| tops)?(?: long)?(?! to (?!watch|spare|kill|fill)[a-z])",
         lambda own: _lasting(None, _length(own)),
     ),
     # A child who is watching, and not one in the story.

@@ -24,13 +24,13 @@ def _genre(name: str, label: str = "") -> Meaning:
 
 
 def _countries(label: str, names: str) -> Meaning:
-    return Meaning("country", label, tuple(term(Sort.COUNTRY, name) for name in names.split(", ")))
+    return Meaning("country", label, tuple(term(Sort.ORIGIN, name) for name in names.split(", ")))
 
 
 def _known_phrases() -> Iterator[tuple[str, list[Meaning]]]:
     """Of two alike, the later counts."""
     for phrase, language in vocabulary.LANGUAGES.items():
-        spoken = [Meaning("language", f"In {language}", (term(Sort.LANGUAGE, language),))]
+        spoken = [Meaning("language", f"In {language}", (term(Sort.ORIGIN, language),))]
         yield from ((own, spoken) for own in (phrase, f"in {phrase}", f"{phrase} language"))
     for phrase, country in (vocabulary.ORIGINS | vocabulary.COUNTRY_NAMES).items():
         yield phrase, [_countries(country, country)]

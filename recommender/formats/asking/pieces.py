@@ -40,6 +40,16 @@ class Request(NamedTuple):
     def unwanted(self, *kinds: str) -> list[Piece]:
         return [piece for piece in self.pieces if piece.kind in kinds and piece.is_unwanted]
 
+    def words_of(self, pieces: list[Piece]) -> str:
+        return " ".join(dict.fromkeys(self.text[piece.start : piece.end] for piece in pieces))
+
+    def less(self, pieces: list[Piece]) -> str:
+        """The text less these pieces, and less the words that rule them out."""
+        letters = list(self.text)
+        for start, end in (piece.span for piece in pieces):
+            letters[start:end] = " " * len(letters[start:end])
+        return " ".join("".join(letters).split())
+
     def without(self, piece: Piece) -> str:
         """The text that says all the rest."""
         same = [own for own in self.pieces if (own.kind, own.label) == (piece.kind, piece.label)]

@@ -43,8 +43,8 @@ class Sort(IntEnum):
     WORD = 0
     PHRASE = 1
     GENRE = 2
-    COUNTRY = 3
-    LANGUAGE = 4
+    ORIGIN = 3
+    SHORTLIST = 4
     PERSON = 5
     SURNAME = 6
     SERIES = 7
@@ -188,9 +188,9 @@ def _origins(film: FilmText, opening: str) -> Iterator[tuple[int, float]]:
     countries = [_PLACES.get(" ".join(words_in(name)), name) for name in film.countries]
     # A list of countries has every one that put in money. The summary says whose film it is.
     told = [vocabulary.ORIGINS[word] for word in said if word in vocabulary.ORIGINS]
-    yield from ((term(Sort.COUNTRY, country), PARTLY) for country in countries)
+    yield from ((term(Sort.ORIGIN, country), PARTLY) for country in countries)
     countries = list(dict.fromkeys(told)) or countries
-    yield from ((term(Sort.COUNTRY, country), 1 / len(countries)) for country in countries)
-    yield from ((term(Sort.LANGUAGE, name), 1 / place) for place, name in enumerate(film.languages, 1))
+    yield from ((term(Sort.ORIGIN, country), 1 / len(countries)) for country in countries)
+    yield from ((term(Sort.ORIGIN, name), 1 / place) for place, name in enumerate(film.languages, 1))
     if not film.languages and len(countries) == 1 and countries[0] in vocabulary.LANGUAGE_OF:
-        yield term(Sort.LANGUAGE, vocabulary.LANGUAGE_OF[countries[0]]), IMPLIED
+        yield term(Sort.ORIGIN, vocabulary.LANGUAGE_OF[countries[0]]), IMPLIED

@@ -21,8 +21,8 @@ GENRES = _by_phrase(
         "Action": "action",
         "Adventure": "adventure",
         "Animation": "animation, animated, cartoon",
-        "Children": "children, childrens, kids, my kid, family film, family movie, family friendly, "
-        "for the family",
+        "Children": "childrens, for children, for kids, the kids, my kid, with kids, kids film, kids movie, "
+        "kid friendly, family film, family movie, family friendly, for the family",
         "Comedy": "comedy, comedic",
         "Crime": "crime",
         "Documentary": "documentary, docs",
@@ -43,76 +43,43 @@ GENRES = _by_phrase(
 UNSTEMMED = frozenset({"musical", "musicals", "animated", "animation", "romance", "romances", "children"})
 
 
-class Mood(NamedTuple):
-    """A film is the better for any of `genres` and `words`, and for lying the way that `dials` are turned."""
+class Feeling(NamedTuple):
+    """It turns these `dials`. To rule it out is also to rule out its `genre`."""
 
     phrases: str
-    genres: str = ""
-    words: str = ""
-    dials: Mapping[str, float] = {}
+    dials: Mapping[str, float]
+    genre: str = ""
 
 
-MOODS = {
-    "Funny": Mood(
-        "funny, hilarious, laugh, humorous, funnier",
-        "Comedy",
-        "funny, hilarious, witty, silly, parody, farce, absurd, screwball",
-        {"funny": 1},
+FEELINGS = {
+    "Funny": Feeling("funny, hilarious, laugh, humorous, funnier", {"funny": 1}, "Comedy"),
+    "Scary": Feeling("scary, scarier, frightening, terrifying, spooky, scare", {"scary": 1}, "Horror"),
+    "Sad": Feeling(
+        "sad, sadder, tearjerker, tear jerker, cry, heartbreaking, weepie, depressing", {"sad": 1}
     ),
-    "Cosy": Mood(
-        "cosy, cozy, cosier, comfort, comforting, feel good, feelgood, heartwarming, uplifting, wholesome, "
-        "happy, cheer me up, cheerful",
-        "Comedy Romance Children Musical Fantasy",
-        "cosy, heartwarming, feel good, charming, gentle, whimsical, sweet, uplifting, warm",
-        {"dark": -1, "violent": -0.6, "scary": -0.5, "sad": -0.3, "demanding": -0.3},
+    "Dark": Feeling(
+        "dark, darker, grittier, bleak, bleaker, grim, heavy, heavier, more serious", {"dark": 1}
     ),
-    "Exciting": Mood(
-        "exciting, thrilling, adrenaline, action packed",
-        "Action Adventure",
-        "chase, stunts, fast paced, exciting, spectacle, shootout",
-    ),
-    "Tense": Mood(
-        "tense, suspenseful, suspense, gripping, nail biting, edge of my seat, stressful",
-        "Thriller Mystery Crime Film-Noir",
-        "tense, suspense, cat and mouse, claustrophobic, paranoia",
-    ),
-    "Romantic": Mood("date night, chick flick", "Romance", "romantic, love, longing, charming"),
-    "Thoughtful": Mood(
+    "Violent": Feeling("violent, violence, brutal", {"violent": 1}),
+    "Gory": Feeling("gory, gore, gorier, bloody", {"violent": 1}),
+    "Sexual": Feeling("sexy, sex, sex scenes, steamy, erotic, nudity", {"sexual": 1}),
+    "Thoughtful": Feeling(
         "thoughtful, thought provoking, cerebral, makes you think, makes me think, challenging, demanding",
-        "Drama Documentary Sci-Fi",
-        "thought provoking, philosophical, reflective, meditative, cerebral, moral dilemma",
         {"demanding": 1},
     ),
-    "Scary": Mood(
-        "scary, scarier, frightening, terrifying, spooky, scare",
-        "Horror",
-        "scary, creepy, frightening, terrifying, dread",
-        {"scary": 1},
+    "Cosy": Feeling(
+        "cosy, cozy, cosier, comfort, comforting, feel good, feelgood, heartwarming, uplifting, wholesome, "
+        "happy, cheer me up, cheerful",
+        {"dark": -1, "violent": -0.6, "scary": -0.5, "sad": -0.3, "demanding": -0.3},
     ),
-    "Sad": Mood(
-        "sad, sadder, tearjerker, tear jerker, cry, heartbreaking, weepie, depressing",
-        "Drama Romance",
-        "sad, tearjerker, tragedy, grief, heartbreaking",
-        {"sad": 1},
-    ),
-}
-# The moods, and the other ways to turn a dial.
-FEELINGS = MOODS | {
-    "Light": Mood(
+    "Light": Feeling(
         "lighter, light, lighthearted, light hearted, happier, fun, gentler, upbeat",
-        dials={"dark": -1, "funny": 0.5, "sad": -0.4, "violent": -0.3},
+        {"dark": -1, "funny": 0.5, "sad": -0.4, "violent": -0.3},
     ),
-    "Dark": Mood(
-        "dark, darker, grittier, bleak, bleaker, grim, heavy, heavier, more serious", dials={"dark": 1}
-    ),
-    "Violent": Mood("violent, violence, brutal", dials={"violent": 1}),
-    "Gory": Mood("gory, gore, gorier, bloody", words="gore, gory, bloody, splatter", dials={"violent": 1}),
-    "Sexual": Mood("sexy, sex, sex scenes, steamy, erotic, nudity", words="erotic, sex", dials={"sexual": 1}),
-    "Easy": Mood(
+    "Easy": Feeling(
         "brain off, turn off my brain, switch off, mindless, brainless, no brainer, easy watch, "
         "easy to watch, easy watching, easygoing, undemanding, popcorn",
-        words="fun, popcorn, silly, over the top",
-        dials={"demanding": -1, "dark": -0.4, "sad": -0.4},
+        {"demanding": -1, "dark": -0.4, "sad": -0.4},
     ),
 }
 # Phrases that rule out a mood or a genre without a word such as "no".
@@ -239,7 +206,6 @@ ww1, wwi, world war i, world war 1, first world war
 christmas, xmas
 twist, twisty, twist ending, plot twist
 mind bending, mindfuck, mind bender, trippy
-dark comedy, black comedy
 period, costume drama, period drama
 food, cooking, chef
 football, soccer
@@ -255,13 +221,13 @@ french new wave, nouvelle vague
 neo noir
 body horror
 jump scare
+mockumentary, fake documentary
 happy ending
 black and white
-kid
 """
 
 NEGATIONS = _phrases("""
-no, not, non, nor, neither, never, nothing, none, without, sans, minus, zero, except, excluding, exclude,
+no, not, non, nor, neither, never, nothing, none, without, w o, sans, minus, zero, except, excluding, exclude,
 avoid, avoiding, skip, hate, hates, hated, dislike, dislikes, detest, loathe, less, fewer, not as, arent,
 isnt, dont, doesnt, didnt, wont, do not, anything but, everything but, all but, any genre but, whatever but,
 other than, rather than, apart from, aside from, besides, instead of, cant stand, cannot stand, cant handle,
@@ -272,7 +238,7 @@ LESSENINGS = _phrases("less, fewer, not as")
 # Before a verb, these tell a story: "a man who never ages".
 OF_VERBS = _phrases("never, dont, doesnt, didnt, wont")
 # A negation does not reach past one of these: "nothing but comedy", "I don't mind horror".
-TURNS = _words("and because better but care if just know matter maybe mind only or seen sure though")
+TURNS = _words("and because better but care idea if just know matter maybe mind only or seen sure though")
 # Common in other languages, and no words of English.
 FOREIGN = _words("""
 avec dans des drole je les pour qui sur un une veux algo como con del divertida el las los para pelicula
@@ -281,11 +247,12 @@ voglio com filme quero uma een het och ett
 """)
 GREETINGS = _words("greetings hello hey hi hiya")
 # A title may follow one of these.
-CUES = _words("as enjoyed is like liked love loved of resembling saw seen than to was watched")
-# A title may come before one of these.
-LATER_CUES = _words("but esque meets style type vibe vibes")
+CUES = _words("another as like love resembling saw seen than watched")
+# A name may come before one of these.
+OF_A_MANNER = _words("esque ish style type vibe vibes")
+LATER_CUES = OF_A_MANNER | _words("but except meets")
 # These say nothing in a request, though they may in a film's description.
-ASIDES = _words("""
+_ASIDES = _words("""
 cause contain contains cos crap easily esque gimme hes involve involves meets pls plz scene scenes shes
 theres tho ur vibe vibes whatsoever
 """)
@@ -312,3 +279,4 @@ today tonight too try trying two type types u um up us usually ve vein very wann
 watched watching way we weekend well were what whatever whats when where which while who whos whose why will
 wish with within without wonderful wondering would wow written ya yeah yes yet you youd your youre yourself
 """)
+IDLE = FILLERS | _ASIDES

@@ -10,6 +10,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from recommender.formats.details import DIALS
+from recommender.formats.film_notes import shortlists
 from recommender.formats.matching.titles import search_key, split_year
 
 
@@ -66,8 +67,9 @@ def bundled_notes() -> FilmNotes:
 
 @cache
 def edition() -> str:
-    """It changes whenever a release changes the notes."""
-    return hashlib.sha256(_file()).hexdigest()[:16]
+    """It changes whenever a release changes the notes or the shortlists."""
+    contents = _file() + shortlists.FOR_WISHES.read_bytes() + shortlists.FOR_FILMS.read_bytes()
+    return hashlib.sha256(contents).hexdigest()[:16]
 
 
 def _file() -> bytes:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import pairwise
+from functools import lru_cache
+from itertools import compress, pairwise
 from typing import cast
 
 import numpy as np
@@ -14,11 +15,14 @@ from recommender.engine.lists.wishes import LEAST_NEARNESS, Fit
 from recommender.engine.reasons import NO_GENRE, Ground, Reason, link_grounds, merit_grounds, varied_reasons
 from recommender.formats.asking.terms import Sort, opening_and_story, person_term, term, theme_term, words_in
 from recommender.models import Film
+from recommender.services.asking.shortlists import names_by_term
 from recommender.services.asking.understanding import Understanding
 from recommender.services.catalogue.films import by_id
 
 MOST_NAMES = 2
 LEAST_CO_RATINGS = 0.4
+# A shortlist with less of a wish's weight is too far from it to be named.
+SHORTLIST_WORTH, LEAST_WEIGHT = 12, 0.05
 _PRAISE = re.compile(r"classic|oscar|award|criterion|\b(best|good|great)\b|franchise|sequel")
 # These mark the ground that stands for the member's own reason, and the one that is always there.
 PERSONAL, LAST_RESORT = "personal", Ground(0.1, "fame")
@@ -32,11 +36,11 @@ def reasons_for(
     named = [films[film_id] for film_id in asked.like if film_id in films]
     named_ids, ties = np.array([film.pk for film in named], np.int64), np.full(len(named), "liked")
     named_places, places = (positions(traits.catalogue.ids, ids) for ids in (named_ids, film_ids))
-    all_grounds = []
-    for film_id, place, own in zip(film_ids, places.tolist(), personal, strict=True):
+    all_grounds, shortlisted = [], _by_shortlists(asked, named_places, places)
+    for film_id, place, own, listed in zip(film_ids, places.tolist(), personal, shortlisted, strict=True):
         parts = {name: float(values[place]) for name, values in fit.parts.items()}
         links = link_grounds(traits, place, named_places, ties, np.ones(len(named)))
-        grounds = list(filter(_is_a_likeness, links))
+        grounds = [*filter(_is_a_likeness, links), *listed]
         if film := films.get(film_id):
             grounds += [*_by_request(asked, film, parts), *_by_named_films(film, named, parts)]
         if own and (own.film_ids or not grounds):  # One that holds for anyone says less than what was asked.
@@ -54,10 +58,24 @@ def _is_a_likeness(ground: Ground) -> bool:
     return ground.kind != "ratings" and not (ground.kind == "tags" and _PRAISE.search(ground.names[0]))
 
 
+def _by_shortlists(asked: Understanding, named: np.ndarray, films: np.ndarray) -> list[list[Ground]]:
+    """For each film, those that it is on: of the ones that were asked for, or that have a named film too."""
+    texts, names = asked.library.texts, names_by_term()
+    grounds = {
+        own: Ground(SHORTLIST_WORTH * weight**0.5, "shortlist", (names[own],))
+        for own, weight in asked.wish.shortlists.items()
+        if weight >= LEAST_WEIGHT
+    }
+    for row, film in enumerate(named.tolist()):
+        shared = {own: strength for own, strength in texts.terms_of(film).items() if own in names}
+        grounds |= {own: Ground(2.5 * shared[own], "shortlist", (names[own],), [row]) for own in shared}
+    return [list(compress(grounds.values(), is_on)) for is_on in texts.strengths(list(grounds), films).T]
+
+
 def _by_request(asked: Understanding, film: Film, parts: dict[str, float]) -> Iterator[Ground]:
     wish = asked.wish
-    wanted = {own for terms in (*wish.themes, *wish.moods) for own in terms}
-    if tags := [tag for tag in film.tags if wanted & _terms_in(tag)]:
+    wanted = {own for terms in wish.themes for own in terms}
+    if wanted and (tags := [tag for tag in film.tags if wanted & _terms_in(tag)]):
         yield Ground(6, "tags", (_listed(tags),))
     themes = asked.request.wanted("theme") if parts.get("themes") else []
     in_text = _terms_in(f"{film.title}. {film.premise} {film.summary}") if themes else set()
@@ -99,6 +117,7 @@ def _has_story(film: Film) -> bool:
     return bool(film.premise or film.plot or opening_and_story(film.summary)[1])
 
 
+@lru_cache(5000)
 def _terms_in(text: str) -> set[int]:
     words = words_in(text)
     phrases = [*words, *map(" ".join, pairwise(words)), *map(" ".join, zip(words, words[2:], strict=False))]

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any, TypedDict
 
 import numpy as np
@@ -17,10 +16,12 @@ from recommender.engine.recommender import Recommender
 from recommender.engine.texts import Texts
 from recommender.formats.asking import vocabulary
 from recommender.formats.asking.pieces import Piece, Request
-from recommender.formats.asking.requests import Titled, read_request
-from recommender.formats.asking.terms import Sort, term, theme_term, words_in
+from recommender.formats.asking.requests import read_request
+from recommender.formats.asking.sentence import Titled
+from recommender.formats.asking.terms import Sort, term, words_in
 from recommender.formats.asking.vocabulary import FEELINGS
 from recommender.formats.searching import Kind, SearchIndex
+from recommender.services.asking.shortlists import shortlists_for
 from recommender.services.catalogue import vectors
 from recommender.services.recommending import cards, live_model
 
@@ -34,17 +35,13 @@ LEAST_FIT = 0.55
 # A surname is one person's if their films have this share of the fame of all that bear it.
 SURNAME_SHARE, MOST_FILMS_OF_A_SURNAME = 0.7, 20
 
-# Of each of these kinds, a film needs one that was asked for.
-_NEEDED = ("country", "language", "person")
+# For each of these, a film needs one that was asked for.
+_NEEDED = (("country", "language"), ("person",))
 _LAST_LATIN_LETTER = "\u024f"
 
 
-def _genres(names: str) -> Terms:
-    return tuple(term(Sort.GENRE, name) for name in names.split())
-
-
-def _themes(phrases: str) -> Terms:
-    return tuple(theme_term(phrase) for phrase in phrases.split(", ") if phrase)
+def _genre_of(feeling: str) -> Terms:
+    return (term(Sort.GENRE, FEELINGS[feeling].genre),)
 
 
 class Chip(TypedDict):
@@ -146,26 +143,29 @@ class Understanding:
         has_limits = self.wish.is_only_words and any(map(self._is_strict, self.request.pieces))
         if has_limits and np.count_nonzero(fit.fits & self.library.is_shown) < USUAL_LENGTH:
             # Themes are no limits, so films that keep to the limits follow the few that have the themes.
-            plain = self.wish._replace(themes=(), vector=None)
+            plain = self.wish._replace(themes=(), vector=None, shortlists={})
             return fit._replace(fits=fit_of(recommender, texts, plain, last_year, self.allowed).fits)
         return fit
 
     @cached_property
     def wish(self) -> Wish:
-        moods = [FEELINGS[name] for name in self._values("mood")]
+        moods = self._values("mood")
         return Wish(
             like=self.like,
             themes=self._values("theme", *self._unmatched_kinds)[:MOST_THEMES],
-            moods=tuple(_themes(mood.words) for mood in moods if mood.words),
-            genres=(*self._values("genre"), *(_genres(mood.genres) for mood in moods if mood.genres)),
+            shortlists=shortlists_for(self._sentence, self._vector, self._ruled_out),
+            unwanted_shortlists=shortlists_for(self._ruled_out),
+            genres=(*self._values("genre"), *(_genre_of(name) for name in moods if FEELINGS[name].genre)),
             origins=self._values("country", "language"),
-            people=self._values("person"),
-            needs=tuple(sum(own, ()) for kind in _NEEDED if (own := self._values(kind)) and not self.is_chat),
+            people=self._values("person", "manner"),
+            needs=tuple(
+                sum(own, ()) for kinds in _NEEDED if (own := self._values(*kinds)) and not self.is_chat
+            ),
             without=self._ruled_out_terms(),
             dials=self._dials(),
             newness=("Newer" in self.leanings) - ("Older" in self.leanings),
             is_for_gems="Lesser known" in self.leanings,
-            vector=self._vector(),
+            vector=self._vector,
             chattiness=self.request.chattiness,
         )
 
@@ -178,9 +178,6 @@ class Understanding:
         if len(known) and not years and not self.is_chat:
             years += [(int(known.max()) + 1, None)] * ("Newer" in self.leanings)
             years += [(None, int(known.min()) - 1)] * ("Older" in self.leanings)
-        if "Shorter" in self.leanings and not self.is_chat:
-            known = self.catalogue.runtimes[named][self.catalogue.runtimes[named] != UNKNOWN]
-            runtimes.append(int(known.min()) - SHORTER_BY if len(known) else SHORT_MINUTES)
         # Periods add up, as in "80s or 90s". Bounds narrow them, as in "after 1990 but before 2000".
         if periods := [span for span in years if None not in span]:
             years = [span for span in years if None in span] + [
@@ -205,6 +202,9 @@ class Understanding:
                 allowed &= np.any([_within(values, *span) for span in spans], axis=0)
             for piece in self.request.unwanted(kind):
                 allowed &= (values > 0) & ~_within(values, *piece.value)
+        if "Shorter" in self.leanings and not self.is_chat:  # It sets no figure, so an unknown length passes.
+            lengths = catalogue.runtimes[catalogue.among(self.like) & (catalogue.runtimes != UNKNOWN)]
+            allowed &= catalogue.runtimes <= (lengths.min() - SHORTER_BY if len(lengths) else SHORT_MINUTES)
         if genres := [self._of_genre(own) for own in self._values("genre") if not self.is_chat]:
             allowed &= np.any(genres, axis=0) if self._is_a_choice_of_genres else np.all(genres, axis=0)
         for pieces in self._unwanted_genres:
@@ -218,7 +218,7 @@ class Understanding:
     def notices(self) -> list[str]:
         """Why the answer may be poorer than it looks."""
         catalogue, filters, known = self.catalogue, self.filters, {}
-        if filters.runtime_max or any(piece.kind == "runtime" for piece in self.request.pieces):
+        if "Shorter" in self.leanings or any(piece.kind == "runtime" for piece in self.request.pieces):
             known["length"] = catalogue.runtimes != UNKNOWN
         if filters.age is not None:
             known["age rating"] = catalogue.ages != UNKNOWN
@@ -254,8 +254,9 @@ class Understanding:
             is_a_limit = piece.value == "Shorter" or (piece.value in ("Newer", "Older") and bool(self.like))
             return is_a_limit and not (self.is_chat or piece.is_unwanted)
         if piece.is_unwanted:
-            return not piece.is_slight
-        if piece.kind in ("genre", *_NEEDED):
+            is_applied = piece.kind != "genre" or any(piece in own for own in self._unwanted_genres)
+            return is_applied and not piece.is_slight
+        if piece.kind in ("genre", "country", "language", "person"):
             return not self.is_chat
         return piece.kind in ("film", "years", "runtime", "age")
 
@@ -288,7 +289,7 @@ class Understanding:
         genres = self.request.wanted("genre")
         return len(self._values("genre")) > 2 or " or " in self.request.text[genres[0].end : genres[-1].start]
 
-    @property
+    @cached_property
     def _unwanted_genres(self) -> list[list[Piece]]:
         """Those of one name go together: "no rom-coms" leaves other comedies."""
         by_label = defaultdict[str, list[Piece]](list)
@@ -301,13 +302,13 @@ class Understanding:
     def _shunned_moods(self) -> list[str]:
         """One whose genre is asked for, as in "horror that is not scary", is only turned down."""
         names = dict.fromkeys(piece.value for piece in self.request.unwanted("mood") if not piece.is_slight)
-        return [name for name in names if _genres(FEELINGS[name].genres) not in self._values("genre")]
+        return [name for name in names if _genre_of(name) not in self._values("genre")]
 
     def _ruled_out_terms(self) -> Terms:
-        unwanted = [piece.value for piece in self.request.unwanted("theme", *_NEEDED)]
-        for mood in (FEELINGS[name] for name in self._shunned_moods):
-            genres = _genres(mood.genres)
-            unwanted += [_themes(mood.words), genres if len(genres) == 1 else ()]
+        unwanted = [
+            piece.value for piece in self.request.unwanted("theme", "country", "language", "person", "manner")
+        ]
+        unwanted += map(_genre_of, self._shunned_moods)
         asked = sum(self._values("theme"), ())
         return tuple(own for terms in unwanted for own in terms if own not in asked)
 
@@ -318,20 +319,28 @@ class Understanding:
                 turns[dial] += -amount if piece.is_unwanted else amount
         return tuple((dial, min(max(amount, -1), 1)) for dial, amount in turns.items() if amount)
 
+    @cached_property
+    def _sentence(self) -> str:
+        """What is wanted, if that is more than limits. A model does not know titles, or heed "no"."""
+        request = self.request
+        if not request.wanted("theme", "unknown", "mood", "manner", "age", "country") and not self.is_chat:
+            return ""
+        if self.is_chat or self.like:  # Their other words would only blur it.
+            return request.words_of(
+                request.wanted("theme", "unknown", "mood", "genre", "manner", "age", "country")
+            )
+        return request.less([piece for piece in request.pieces if piece.is_unwanted or piece.kind == "film"])
+
+    @cached_property
+    def _ruled_out(self) -> str:
+        return self.request.words_of(self.request.unwanted("theme", "unknown", "mood", "genre"))
+
+    @cached_property
     def _vector(self) -> np.ndarray | None:
-        """Of the sentence less its limits and names. A model does not know titles or people, or heed "no"."""
-        is_worth_it = self.library.texts.has_vectors and self.request.wanted("theme", "unknown", "mood")
-        if not is_worth_it or not (model := vectors.model()):
+        if not self._sentence or not self.library.texts.has_vectors or not (model := vectors.model()):
             return None
-        kept = self.request.wanted("theme", "unknown", "mood", "genre")
-        kept = [piece for piece in kept if piece.kind != "unknown" or model.knows(piece.label)]
-        text, phrases = self.request.text, []
-        for is_kept, pieces in groupby(self.request.pieces, set(kept).__contains__):
-            if is_kept and (run := list(pieces)):
-                whole = [text[run[0].start : run[-1].end]]
-                phrases += [text[own.start : own.end] for own in run] if self.is_chat else whole
-        sentence = " ".join(dict.fromkeys(phrases)).strip()
-        return model.vectors([sentence])[0] if sentence else None
+        is_nonsense = all(own.kind == "unknown" and not model.knows(own.label) for own in self.request.pieces)
+        return None if is_nonsense else model.vectors([self._sentence])[0]
 
 
 def _within(values: np.ndarray, least: int, most: int | None) -> np.ndarray:

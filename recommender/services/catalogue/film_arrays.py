@@ -11,10 +11,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from recommender.engine.catalogue import Catalogue, FilmFacts
 from recommender.engine.dial_estimates import FEWEST_EXAMPLES, DialEstimator, can_teach
 from recommender.engine.texts import Vectors, Words
-from recommender.formats.asking.terms import FilmText, terms_of
+from recommender.formats.asking.terms import FilmText, Sort, term, terms_of
 from recommender.formats.film_notes import bundled_notes
+from recommender.formats.film_notes.shortlists import bundled_places
 from recommender.formats.searching import FilmNames, NameIndex
-from recommender.models import Dataset, Film, FilmSource, FilmVector
+from recommender.models import Dataset, Film, FilmSource, FilmVector, SiteOptions
 from recommender.models.datasets import in_public
 from recommender.services.base.turns import id_batches
 from recommender.services.catalogue.genres import Spellings
@@ -111,8 +112,12 @@ def _renown(audience: int, sitelinks: int) -> float:
 
 
 def _terms_of(films: QuerySet[Film]) -> Iterator[tuple[int, bool, dict[int, float]]]:
-    for pk, status, *fields in _rows(films, "status", *FilmText._fields):
-        yield pk, status == Film.Status.LISTED, terms_of(FilmText(*fields))
+    uses_notes = SiteOptions.current().uses_film_notes
+    for pk, status, imdb_id, year, *fields in _rows(films, "status", "imdb_id", "year", *FilmText._fields):
+        text = FilmText(*fields)
+        shortlists = bundled_places().of(imdb_id, text.title, year) if uses_notes else {}
+        terms = {term(Sort.SHORTLIST, name): strength for name, strength in shortlists.items()}
+        yield pk, status == Film.Status.LISTED, terms_of(text) | terms
 
 
 def _dial_estimator(films: QuerySet[Film], catalogue: Catalogue, words: Words) -> DialEstimator:

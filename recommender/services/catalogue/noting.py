@@ -29,6 +29,7 @@ def catch_up() -> int:
                 film_ids.add(pk)
         claims.refresh_in_turns(film_ids)
         with changes.catalogue_write():
+            changes.outdate_catalogue()  # The shortlists are in the snapshot alone.
             SiteState.objects.update(notes_edition=edition)
         return len(film_ids)
 

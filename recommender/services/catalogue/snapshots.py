@@ -17,7 +17,7 @@ from recommender.services.catalogue.film_arrays import FilmArrays
 log = logging.getLogger(__name__)
 
 # Raise this when the arrays change meaning. A site writes another snapshot rather than read an old format.
-FORMAT = 3
+FORMAT = 4
 # Each process reads so few films for itself, as that takes no time.
 SMALL_CATALOGUE = 1000
 # Up to so many changed films, or so many changes, are not worth a new snapshot.

@@ -143,9 +143,13 @@ def _texts(film_ids: Sequence[int]) -> dict[int, str]:
     return {pk: text_for_a_model(found[pk]) for pk in film_ids if pk in found}
 
 
+def as_bytes(vectors: np.ndarray) -> np.ndarray:
+    return np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
+
+
 def _store(texts: dict[int, str], vectors: np.ndarray) -> int:
-    """As a byte for each number. A film that has changed meanwhile waits for the next round."""
-    rows = np.rint(vectors * 127 / np.abs(vectors).max(axis=1, keepdims=True)).astype(np.int8)
+    """A film that has changed meanwhile waits for the next round."""
+    rows = as_bytes(vectors)
     with changes.catalogue_write():
         now = _texts(list(texts))
         fresh = [(pk, row) for pk, row in zip(texts, rows, strict=True) if now.get(pk) == texts[pk]]

@@ -21,6 +21,7 @@ OPENINGS = {
     "languages": "In {0}",
     "genre_and_country": "{0} from {1}",
     "tags": "Tagged {0}",
+    "shortlist": "On the shortlist “{0}”",
     "words": "Its title or description touches on {0}",
     "genre_and_year": "{0} from {1}",
     "tone": "{0}",

@@ -67,6 +67,16 @@ def test_what_is_understood(ask):
         "drama, not before 2010": ["genre: Drama", "years: From 2010"],
         "like Shawshank": ["film: The Shawshank Redemption (1994)"],
         "like pulp ficton but less violent": ["film: Pulp Fiction (1994)"],
+        "loved interstellar and arrival, what next": ["film: Interstellar (2014)", "film: Arrival (2016)"],
+        "reminds me of eternal sunshine": ["film: Eternal Sunshine of the Spotless Mind (2004)"],
+        "rocky but a true story": ["film: Rocky (1976)"],
+        "home alone, want something scary": [],
+        "like Michael Mann": [],
+        "a woman has 20 minutes to find the money": [],
+        "siblings fall into a 50s sitcom and bring it colour": [],
+        "kids starting a band": [],
+        "horror w/o gore": ["genre: Horror", "no mood: Gory"],
+        "a western for someone who hates westerns": ["genre: Western"],
     }.items():
         assert chips(ask(text)) == understood
 

@@ -5,11 +5,14 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 
 from recommender.formats.errors import FormatError
+from recommender.formats.film_notes.shortlists import bundled_shortlists
 from recommender.models import Film, FilmVector, SiteOptions
+from recommender.services.asking import shortlists
 from recommender.services.catalogue import vectors
 from recommender.services.operations import first_run
 from recommender.sources import sentence_model
@@ -85,6 +88,14 @@ def test_the_model_adds_meaning_and_losing_it_only_makes_answers_plainer(api, st
     assert (ask(api, "pastry"), ask(api, "baker")) == ([], ["Oven Fresh"])
     FilmVector.objects.all().delete()
     assert ask(api, "baker") == ["Oven Fresh"]
+
+
+def test_the_shortlists_vectors_are_those_of_todays_wordings(model_folder):
+    some, stored = bundled_shortlists()[::25], np.load(shortlists.VECTORS)
+    assert len(stored) == len(bundled_shortlists())
+    fresh = sentence_model.SentenceModel(model_folder).vectors([own.text for own in some])
+    cosines = (fresh * stored[::25]).sum(axis=1) / np.linalg.norm(stored[::25], axis=1)
+    assert cosines.min() > 0.97  # The network rounds a little differently on each kind of processor.
 
 
 def test_the_model_is_fetched_with_no_home_folder_and_nothing_else_is_asked_for(model_folder, tmp_path):
