@@ -78,9 +78,9 @@ class Words:
         weights = (rarity(counts, listed_count) ** 2 * (counts > 1)).astype(np.float32)
         squares = np.repeat(weights, np.diff(starts)) * strengths**4
         lengths = np.zeros((len(COMPARED), len(sizes)), np.float32)
-        for own, (sorts, damping) in zip(lengths, COMPARED.items(), strict=True):
+        for length, (sorts, damping) in zip(lengths, COMPARED.items(), strict=True):
             is_of_them = _is_of(sorts, in_order)
-            own[:] = np.sqrt(np.bincount(rows[is_of_them], squares[is_of_them], len(sizes)) + damping)
+            length[:] = np.sqrt(np.bincount(rows[is_of_them], squares[is_of_them], len(sizes)) + damping)
         theme_counts = np.bincount(rows[_is_of(THEMES, in_order)], None, len(sizes))
         fullness = np.minimum(theme_counts / FULL_TEXT, 1, dtype=np.float32)
         return cls(

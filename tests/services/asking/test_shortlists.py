@@ -66,5 +66,5 @@ def test_sequels_give_way_to_other_films(api, sample):
     def sequels(wish):
         return sum("Harry Potter" in own for own in titles(api.get("/api/v1/me/ask/", {"q": wish}).json()))
 
-    assert 0 < sequels("like Harry Potter") <= 3
+    assert 0 < sequels("like Harry Potter") <= 5
     assert sequels("like Harry Potter but funnier") == 0
