@@ -25,6 +25,7 @@ HELD = {
     "The slowest page while details are imported": 0.3,
     "A web process's private memory, after wishes": 0.56,
     "A search with a slip, or for a person": 0.8,
+    "A wish": 0.7,
     "An uncached For you": 0.9,
     "All processes at their peak, with a rebuild": 0.72,
 }

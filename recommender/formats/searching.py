@@ -53,14 +53,22 @@ class Postings:
         return cls(distinct, np.append(starts, len(keys)).astype(np.int32), np.array(rows, np.int32)[order])
 
     def has(self, keys: np.ndarray) -> np.ndarray:
-        return self.keys.searchsorted(keys, "right") > self.keys.searchsorted(keys)
+        return self._places_of(keys) >= 0
 
     def with_any(self, keys: np.ndarray) -> np.ndarray:
-        return self.at(self.keys.searchsorted(keys[self.has(keys)]))
+        places = self._places_of(keys)
+        return self.at(places[places >= 0])
 
     def at(self, places: np.ndarray) -> np.ndarray:
         runs = [self.rows[self.starts[place] : self.starts[place + 1]] for place in places.tolist()]
         return np.concatenate([self.rows[:0], *runs])
+
+    def _places_of(self, keys: np.ndarray) -> np.ndarray:
+        """−1 for a key that is not here."""
+        if not len(self.keys):
+            return np.full(len(keys), -1)
+        places = self.keys.searchsorted(keys)
+        return np.where(self.keys.take(places, mode="clip") == keys, places, -1)
 
 
 @dataclass(frozen=True)
@@ -276,7 +284,9 @@ class NameIndex:
         rows = self.wholes.with_any(query.slipped_wholes)
         note(guessed, rows, SLIPPED_NAME_BY_KIND[self.kinds[rows]])
         for words in query.readings:
-            word_fits = [self._fits_of(word, query) for word in set(words)]
+            word_fits = self._fits_of_all(words, query)
+            if not word_fits:
+                continue
             worst = np.minimum.reduce(word_fits)
             rows = np.flatnonzero(worst)
             worst = worst[rows]
@@ -299,16 +309,32 @@ class NameIndex:
             for row in rows:
                 yield place, int(self.ids[self.owners[row]]), Kind(self.kinds[row])
 
+    def _fits_of_all(self, words: Words, query: _Query) -> list[np.ndarray]:
+        """Nothing, as soon as no film can have them all. Most wishes end at their second word."""
+        word_fits, may_fit = [], np.ones(len(self.ids), bool)
+        for word in sorted(set(words), key=lambda word: (-len(word), word)):
+            word_fits.append(self._fits_of(word, query))
+            may_fit &= self._owns(np.flatnonzero(word_fits[-1]))
+            if not may_fit.any():
+                return []
+        return word_fits
+
     def _across_names(self, word_fits: list[np.ndarray]) -> np.ndarray:
         """The films that have some of the words whole in a title, and the rest in their people's names."""
         has_all, has_title_word = np.ones(len(self.ids), bool), np.zeros(len(self.ids), bool)
         has_person = has_title_word.copy()
         for fits in word_fits:
             rows = np.flatnonzero(fits == WordFit.WHOLE)
-            has_all &= np.bincount(self.owners[rows], minlength=len(self.ids)) > 0
+            has_all &= self._owns(rows)
             has_title_word[self.owners[rows[self.kinds[rows] == Kind.TITLE]]] = True
             has_person[self.owners[rows[self.kinds[rows] == Kind.PERSON]]] = True
         return np.flatnonzero(has_all & has_title_word & has_person)
+
+    def _owns(self, rows: np.ndarray) -> np.ndarray:
+        """For each film, whether one of these names is its own."""
+        owns = np.zeros(len(self.ids), bool)
+        owns[self.owners[rows]] = True
+        return owns
 
     def _fits_of(self, word: str, query: _Query) -> np.ndarray:
         """Each name's `WordFit`."""

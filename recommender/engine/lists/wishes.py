@@ -173,7 +173,8 @@ def fit_of(
 def weighed(parts: Mapping[str, np.ndarray], weights: Mapping[str, list[float]], wish: Wish) -> np.ndarray:
     scores, blend = np.zeros(len(next(iter(parts.values()))), np.float32), wish.blend
     for name, values in parts.items():
-        scores += np.float32(blend @ weights[name]) * values
+        if weight := np.float32(blend @ weights[name]):
+            scores += weight * values
     return scores
 
 

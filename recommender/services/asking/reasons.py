@@ -75,10 +75,10 @@ def _by_shortlists(asked: Understanding, named: np.ndarray, films: np.ndarray) -
 def _by_request(asked: Understanding, film: Film, parts: dict[str, float]) -> Iterator[Ground]:
     wish = asked.wish
     wanted = {own for terms in wish.themes for own in terms}
-    if wanted and (tags := [tag for tag in film.tags if wanted & _terms_in(tag)]):
+    if tags := [tag for tag in film.tags if wanted and wanted & _terms_in_tag(tag)]:
         yield Ground(6, "tags", (_listed(tags),))
     themes = asked.request.wanted("theme") if parts.get("themes") else []
-    in_text = _terms_in(f"{film.title}. {film.premise} {film.summary}") if themes else set()
+    in_text = _terms_in(f"{film.title}. {film.premise} {film.summary}") if themes and not tags else set()
     if found := [own.label for own in themes if in_text.intersection(own.value)]:
         yield Ground(3, "words", (_listed([f"“{label}”" for label in found]),))
     if parts.get("meaning", 0) >= LEAST_NEARNESS and _has_story(film):
@@ -117,11 +117,13 @@ def _has_story(film: Film) -> bool:
     return bool(film.premise or film.plot or opening_and_story(film.summary)[1])
 
 
-@lru_cache(5000)
 def _terms_in(text: str) -> set[int]:
     words = words_in(text)
     phrases = [*words, *map(" ".join, pairwise(words)), *map(" ".join, zip(words, words[2:], strict=False))]
     return set(map(theme_term, phrases))
+
+
+_terms_in_tag = lru_cache(5000)(_terms_in)
 
 
 def _listed(names: Sequence[str]) -> str:

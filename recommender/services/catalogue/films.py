@@ -8,7 +8,7 @@ from django.db.models import Model, QuerySet
 
 from recommender.formats.records import FACTS, FilmRecord
 from recommender.models import Arrival, Film, ImportRow, Rating, Statement
-from recommender.services.base import changes
+from recommender.services.base import changes, reading
 from recommender.services.base.turns import id_batches
 
 
@@ -28,9 +28,11 @@ def record_from(outside_id: object, facts: Mapping[str, Any]) -> FilmRecord:
 
 def by_id(film_ids: Collection[int]) -> dict[int, Film]:
     """Plain SQL, because the ORM takes longer to write out a film's many columns than to read them."""
-    listed = ", ".join(str(int(film_id)) for film_id in film_ids)
+    known = reading.once("films", dict[int, Film])  # A list's reasons and its cards read the same films.
+    listed = ", ".join(str(int(film_id)) for film_id in film_ids if film_id not in known)
     found = Film.objects.raw(f"SELECT * FROM {Film._meta.db_table} WHERE id IN ({listed})") if listed else ()
-    return {film.pk: film for film in found}
+    known |= {film.pk: film for film in found}
+    return {int(film_id): known[film_id] for film_id in film_ids if film_id in known}
 
 
 def current_id(film_id: int) -> int:

@@ -76,6 +76,7 @@ def test_any_text_costs_a_bounded_amount(sample, job, text):
 def test_a_search_passes_over_the_names_only_so_many_times(sample, monkeypatch):
     passes, fits_of = [], searching.NameIndex._fits_of
     monkeypatch.setattr(searching.NameIndex, "_fits_of", lambda *given: passes.append(1) or fits_of(*given))
+    monkeypatch.setattr(searching.NameIndex, "_owns", lambda index, rows: index.ids > 0)  # The worst case.
     search.ranked("".join(NONSENSE))
     assert len(passes) == searching.MOST_WORDS
 
