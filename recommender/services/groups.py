@@ -100,6 +100,7 @@ def _agree(user: User, group: Group, agreed: Any, is_sharing: bool) -> None:
 def _take_out(user: User, group: Group) -> None:
     for people in (group.members, group.answered, group.consenters, group.sharers, group.watchlist_sharers):
         people.remove(user)
+    group.film_lists.filter(owner=user).update(group=None)
 
 
 @transaction.atomic

@@ -28,6 +28,7 @@ class Viewed(NamedTuple):
     chosen: Sequence[str] = ()  # The fields that the member set by hand.
     erased: Sequence[str] = ()  # Fingerprints of the paragraphs that have been taken out of the note.
     known_as: Sequence[str] = ()  # Other names that the viewing has had, by which it can be known again.
+    tags: Sequence[str] = ()
 
     @property
     def identity(self) -> str:

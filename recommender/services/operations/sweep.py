@@ -3,6 +3,7 @@
 from recommender.services import connections, datasets, imports
 from recommender.services.base import throttles
 from recommender.services.catalogue import noting, snapshots, vectors
+from recommender.services.film_lists import entries
 from recommender.services.histories import diary
 from recommender.services.recommending import builds
 from recommender.services.wikidata import updates
@@ -13,6 +14,7 @@ def due_tasks() -> list[str]:
     throttles.clear_expired()
     imports.drop_unanswered()
     diary.erase_removed_notes()
+    entries.erase_removed_notes()
     is_due = {
         "write_snapshot": snapshots.is_due(),
         "apply_notes": noting.has_work(),

@@ -1,0 +1,97 @@
+"""The films on a list. Whoever can see it may add one. Its owner orders them, and may remove any."""
+
+from django.db.models import F, Max, QuerySet
+from django.utils import timezone
+
+from recommender.models import Film, FilmList, ListEntry, User
+from recommender.services.catalogue import films
+from recommender.services.errors import Refusal
+from recommender.services.film_lists.keeping import changing
+from recommender.services.histories.diary_rules import UNDO_TIME
+
+MOST_FILMS = 10_000
+
+
+def shown_to(user: User) -> QuerySet[ListEntry]:
+    """Any list's entries, in order, less the films that this member may not see."""
+    return ListEntry.objects.filter(film__in=Film.objects.visible_to(user)).order_by("position", "pk")
+
+
+def entries_of(user: User, film_list: FilmList) -> QuerySet[ListEntry]:
+    return shown_to(user).filter(film_list=film_list)
+
+
+def add_film(user: User, list_id: int, film: Film) -> bool:
+    """At the end. Returns whether it was not there yet."""
+    with changing(user, list_id) as film_list:
+        film_id = films.current_id(film.pk)
+        if film_list.entries.filter(film=film_id).exists():
+            return False
+        _check_room(film_list)
+        fresh = {"note": "", "added_by": user, "added_at": timezone.now(), "removed_at": None}
+        ListEntry.everything.update_or_create(
+            film_list=film_list, film_id=film_id, defaults=fresh | {"position": next_position(film_list)}
+        )
+        return True
+
+
+def remove_film(user: User, list_id: int, film: Film) -> bool:
+    """Returns whether it was there."""
+    with changing(user, list_id) as film_list:
+        entry = film_list.entries.filter(film=films.current_id(film.pk)).first()
+        if entry:
+            _check_is_theirs(user, film_list, entry)
+            entry.removed_at = timezone.now()
+            entry.save(update_fields=["removed_at"])
+        return entry is not None
+
+
+def put_back(user: User, list_id: int, film: Film) -> None:
+    """Undo a removal: the film has its place and its note again."""
+    with changing(user, list_id) as film_list:
+        entry = ListEntry.everything.filter(film_list=film_list, film=films.current_id(film.pk)).first()
+        if not entry or (entry.removed_at and entry.removed_at <= timezone.now() - UNDO_TIME):
+            raise Refusal("There is nothing left to undo. You can add the film again.")
+        if entry.removed_at:
+            _check_is_theirs(user, film_list, entry)
+            _check_room(film_list)
+            entry.removed_at = None
+            entry.save(update_fields=["removed_at"])
+
+
+def move_film(user: User, list_id: int, film: Film, place: int) -> None:
+    """To this place, from 1, among the films that they see. One past the end is the last."""
+    with changing(user, list_id, as_owner=True) as film_list:
+        entries = entries_of(user, film_list)
+        entry = entries.get(film=films.current_id(film.pk))
+        there = entries[place - 1 : place].first() or entries.latest("position", "pk")
+        others = ListEntry.everything.filter(film_list=film_list)
+        if there.position < entry.position:
+            others.filter(position__range=(there.position, entry.position)).update(position=F("position") + 1)
+        else:
+            others.filter(position__range=(entry.position, there.position)).update(position=F("position") - 1)
+        others.filter(pk=entry.pk).update(position=there.position)
+
+
+def next_position(film_list: FilmList) -> int:
+    return (
+        ListEntry.everything.filter(film_list=film_list).aggregate(last=Max("position", default=0))["last"]
+        + 1
+    )
+
+
+def erase_removed_notes() -> None:
+    """Those of the entries whose removal can no longer be undone."""
+    due = ListEntry.everything.filter(removed_at__lte=timezone.now() - UNDO_TIME).exclude(note="")
+    if due.exists():
+        due.update(note="")
+
+
+def _check_is_theirs(user: User, film_list: FilmList, entry: ListEntry) -> None:
+    if user.pk not in (film_list.owner_id, entry.added_by_id):
+        raise Refusal("Only the list's owner, or whoever added a film, can take it off.")
+
+
+def _check_room(film_list: FilmList) -> None:
+    if film_list.entries.count() >= MOST_FILMS:
+        raise Refusal(f"A list holds up to {MOST_FILMS:,} films.")
