@@ -1,4 +1,4 @@
-"""A member's own ratings, marks and taste."""
+"""A member's own ratings and marks."""
 
 from datetime import datetime
 from typing import Any
@@ -12,9 +12,9 @@ from django.utils import formats
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member
-from recommender.services.browsing import orders, search, taste, years
+from recommender.services.browsing import orders, search
 from recommender.services.histories import marks, ratings
-from recommender.web import charts, tiles
+from recommender.web import tiles
 from recommender.web.filters import FilterForm
 
 MARK_ORDERS = {"latest": "Latest", **orders.ORDERS}
@@ -80,33 +80,3 @@ def _listing(
         "kept": {name: request.GET.get(name) for name in ("q", "sort")},
     }
     return tiles.grid_context(request, shown) | context
-
-
-@require_safe
-@login_required
-def my_taste(request: HttpRequest) -> HttpResponse:
-    own = taste.taste_of(member(request))
-    shares = {"Genres": own.genres, "Decades": own.decades, "Countries": own.countries}
-    context = {
-        "spread": own.spread,
-        "bars": charts.spread_bars(own.spread),
-        "comparisons": [(heading, charts.share_bars(rows)) for heading, rows in shares.items()],
-        "directors": own.directors,
-    }
-    return render(request, "my/taste.html", context | _year_in_review(request))
-
-
-def _year_in_review(request: HttpRequest) -> dict[str, Any]:
-    """Of the year that was asked for, or else the latest."""
-    months = years.months_of(member(request))
-    if not months:
-        return {}
-    year = next((own for own in months if str(own) == request.GET.get("year")), max(months))
-    review = years.review_of(member(request), year, months[year])
-    favourites = tiles.tiles_by_id(request, review.favourite_ids)
-    return {
-        "years": months,
-        "review": review,
-        "months": charts.month_bars(year, review.by_month),
-        "favourites": favourites,
-    }

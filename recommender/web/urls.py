@@ -19,6 +19,7 @@ from recommender.web import (
     preferences,
     provider,
     setup,
+    taste,
     tonight,
 )
 
@@ -54,7 +55,7 @@ urlpatterns = [
     path("my/diary/<int:viewing_id>/", diary.edit, name="viewing"),
     path("my/diary/<int:viewing_id>/remove/", diary.remove, name="remove-viewing"),
     path("my/resting/", tonight.resting, name="resting"),
-    path("my/taste/", my_films.my_taste, name="taste"),
+    path("my/taste/", taste.my_taste, name="taste"),
     path("my/imports/", imports.overview, name="imports"),
     path("my/imports/add-missing/", imports.add_missing, name="add-missing"),
     path("my/imports/<int:import_id>/", imports.report, name="import"),
