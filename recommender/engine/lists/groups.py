@@ -9,10 +9,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from recommender.engine.catalogue import Catalogue, positions
 from recommender.engine.lists.filters import NO_FILTERS, Filters
 from recommender.engine.lists.wishes import Fit
 from recommender.engine.ratings import LIKED, Profile
 from recommender.engine.recommender import Recommender
+from recommender.engine.scoring import Scoring
 
 LEAST_PLEASED_SHARE = 0.9
 EACH_PROPOSES = 900
@@ -61,10 +63,35 @@ def joint_top(
         # A film that pleases them all is among somebody's best, and those are all that need be compared.
         films = np.unique(np.concatenate([match.ranked(eligible, EACH_PROPOSES).films for match in matches]))
         scores = [match.scores_of(films) for match in matches]
-    places = np.log([len(own) - np.sort(own).searchsorted(own) for own in scores])
     costs = np.full(len(eligible), np.log(len(eligible) + 1))
-    costs[films] = LEAST_PLEASED_SHARE * places.max(axis=0) + (1 - LEAST_PLEASED_SHARE) * places.mean(axis=0)
+    costs[films] = _costs(scores)
     return recommender.best(-costs, eligible, n, filters.gems, matches)
+
+
+def in_joint_order(
+    catalogue: Catalogue, scorings: Sequence[Scoring], film_ids: np.ndarray, sharer_ids: Collection[int] = ()
+) -> np.ndarray:
+    """All of these films, best first. Those that someone is too young for, or is done with, come later.
+
+    The ones that the catalogue lacks come last, in the order given.
+    """
+    films = positions(catalogue.ids, film_ids)
+    known_ids, known = film_ids[films >= 0], films[films >= 0]
+    if not len(known):
+        return film_ids
+    is_unwelcome = np.zeros(len(catalogue), bool)
+    for profile in (scoring.profile for scoring in scorings):
+        own = _open_to_rewatching(profile) if profile.user_id in sharer_ids else profile
+        is_unwelcome |= catalogue.among(np.concatenate([own.film_ids, own.liked, own.seen, own.hidden]))
+        is_unwelcome |= ~Filters(age=own.limits.age).allows(catalogue)
+    costs = _costs([scoring.scores_of(known) for scoring in scorings])
+    return np.append(known_ids[np.lexsort((costs, is_unwelcome[known]))], film_ids[films < 0])
+
+
+def _costs(scores: Sequence[np.ndarray]) -> np.ndarray:
+    """From each person's scores for the same films. The lowest cost is the best."""
+    places = np.log([len(own) - np.sort(own).searchsorted(own) for own in scores])
+    return LEAST_PLEASED_SHARE * places.max(axis=0) + (1 - LEAST_PLEASED_SHARE) * places.mean(axis=0)
 
 
 def suitable(recommender: Recommender, profiles: Sequence[Profile], filters: Filters) -> np.ndarray:
