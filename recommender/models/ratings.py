@@ -66,14 +66,15 @@ class Viewing(models.Model):
     """A time that a member saw a film. It keeps its id through every change, and its fields follow from
     the statements about it.
 
-    One that is removed stays, with no note, so that no import brings it back. One whose film has not been
-    found has none. Neither is in the diary, so only `everything` has them.
+    One that is removed stays, with no note or tags, so that no import brings it back. One whose film has
+    not been found has none. Neither is in the diary, so only `everything` has them.
     """
 
     user = models.ForeignKey(User, models.CASCADE, related_name="viewings", db_index=False)
     film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="viewings")
     watched_on = models.DateField(null=True)
     note = models.TextField(blank=True)
+    tags = models.JSONField(default=list, blank=True)
     is_rewatch = models.BooleanField(default=False)
     stars = models.FloatField(null=True, help_text="Those that an imported diary gave it at the time.")
     is_removed = models.BooleanField(default=False)
@@ -93,7 +94,9 @@ class Viewing(models.Model):
     @property
     def viewed(self) -> Viewed:
         day = self.watched_on.isoformat() if self.watched_on else None
-        return Viewed(day, note=self.note, is_rewatch=self.is_rewatch, stars=self.stars)
+        return Viewed(
+            day, note=self.note, is_rewatch=self.is_rewatch, stars=self.stars, tags=tuple(self.tags)
+        )
 
 
 class Rest(models.Model):

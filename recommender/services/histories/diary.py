@@ -1,5 +1,6 @@
 """Logging, changing and removing viewings by hand."""
 
+from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import Any
 
@@ -7,13 +8,15 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from recommender.formats.history import notes
-from recommender.formats.history.entries import Viewed
+from recommender.formats.history.entries import Viewed, tidy
 from recommender.formats.history.notes import LONGEST_NOTE
+from recommender.formats.history.tags import LONGEST_TAG, MOST_TAGS
 from recommender.models import Film, Statement, User, Viewing
 from recommender.services.base import changes
 from recommender.services.catalogue import films
 from recommender.services.errors import Refusal
 from recommender.services.histories import note_room, standings, viewing_rows
+from recommender.services.histories.diary_rules import distinct_tags
 
 FIRST_DAY = date(1900, 1, 2)
 
@@ -41,25 +44,37 @@ def follows_another(viewing: Viewing) -> bool:
     return Viewing.objects.filter(is_earlier, user=viewing.user_id, film=viewing.film_id).exists()
 
 
-def log(user: User, film: Film, watched_on: date, note: str = "") -> tuple[Viewing, Statement | None]:
-    """Returns the viewing, and the statement to undo unless they had logged just that already."""
-    note = _checked(watched_on, note)
+def log(
+    user: User, film: Film, watched_on: date, note: str = "", tags: Sequence[str] = ()
+) -> tuple[Viewing, Statement | None]:
+    """Returns the viewing, and the statement to undo.
+
+    If they have logged that day and note already, there is none, and that viewing gains the tags.
+    """
+    note, tags = _checked(watched_on, note), _checked_tags(tags)
     with changes.member_write(user):
         film_id = films.current_id(film.pk)
         _put_back(user, film_id, watched_on, note)
         if same := user.viewings.filter(film=film_id, watched_on=watched_on, note=note).first():
-            return same, None
-        note_room.check_note(user, note)
+            return change(user, same.pk, tags=[*same.tags, *tags]) if tags else same, None
+        told = Viewed(watched_on.isoformat(), note=note, tags=tags, chosen=["day"])
+        note_room.check_viewing(user, told)
         viewing = Viewing.everything.create(user=user, film_id=film_id)
-        told = Viewed(watched_on.isoformat(), note=note, chosen=["day"])
         statement = _say(user, viewing, told, said_at=timezone.now())
         return user.viewings.get(pk=viewing.pk), statement
 
 
-def change(user: User, viewing_id: int, *, note_before: str | None = None, **edits: Any) -> Viewing:
-    """`edits` may hold `watched_on`, `note` and `is_rewatch`.
+def change(
+    user: User,
+    viewing_id: int,
+    *,
+    note_before: str | None = None,
+    tags_before: Sequence[str] | None = None,
+    **edits: Any,
+) -> Viewing:
+    """`edits` may hold `watched_on`, `note`, `tags` and `is_rewatch`.
 
-    `note_before` is the note that the member was editing. Whatever has been added to it since is kept.
+    `note_before` and `tags_before` are what the member was editing. Whatever has been added since is kept.
     """
     with changes.member_write(user):
         viewing = viewings_of(user).get(pk=viewing_id)
@@ -68,6 +83,8 @@ def change(user: User, viewing_id: int, *, note_before: str | None = None, **edi
         if note_before is not None:
             added_since = notes.without(viewing.note, notes.fingerprints(notes.as_note(note_before)))
             note = notes.joined([note, added_since])
+        tags = _edited_tags(viewing.tags, edits["tags"], tags_before) if "tags" in edits else viewing.tags
+        note_room.check_viewing(user, Viewed(note=note, tags=tags), instead_of=viewing.viewed)
         (history,) = viewing_rows.histories_of(user, Q(viewing=viewing))
         told = Viewed(day and day.isoformat(), is_rewatch=history.is_called_a_rewatch, stars=viewing.stars)
         if day != viewing.watched_on:
@@ -75,27 +92,32 @@ def change(user: User, viewing_id: int, *, note_before: str | None = None, **edi
         if edits.get("is_rewatch", viewing.is_rewatch) != viewing.is_rewatch:
             told = told._replace(is_rewatch=edits["is_rewatch"], chosen=[*told.chosen, "is_rewatch"])
         if note != viewing.note:
-            note_room.check_note(user, note, instead_of=viewing.note)
             told = told._replace(note=note, erased=sorted(history.known_paragraphs))
-            viewing_rows.erase(history)
-        if told.chosen or note != viewing.note:
+        if tags != viewing.tags:
+            told = told._replace(tags=tags, erased=[*told.erased, *sorted(history.known_tags)])
+        if told.chosen or (note, tags) != (viewing.note, viewing.tags):
+            viewing_rows.erase(history, set(told.erased))
             _say(user, viewing, told._replace(known_as=history.identities))
         return user.viewings.get(pk=viewing.pk)
 
 
 def remove(user: User, viewing_id: int, *, can_undo: bool = True) -> Statement:
-    """Returns the statement to undo. The note is erased as soon as that is no longer possible."""
+    """Returns the statement to undo. The note and tags are erased as soon as that is no longer possible."""
     with changes.member_write(user):
         viewing = viewings_of(user).get(pk=viewing_id)
         (history,) = viewing_rows.histories_of(user, Q(viewing=viewing))
         told = Viewed(
-            history.day, note=viewing.note, erased=sorted(history.erased), known_as=history.identities
+            history.day,
+            note=viewing.note,
+            tags=viewing.tags,
+            erased=sorted(history.erased),
+            known_as=history.identities,
         )
         return _say(user, viewing, told, is_removal=True, said_at=timezone.now() if can_undo else None)
 
 
 def erase_removed_notes() -> None:
-    """Erase the notes of the viewings whose removal can no longer be undone."""
+    """Erase the notes and tags of the viewings whose removal can no longer be undone."""
     due = Viewing.everything.filter(erase_at__lte=timezone.now())
     for user in User.objects.filter(pk__in=due.values("user")):
         with changes.member_write(user):
@@ -124,3 +146,21 @@ def _checked(day: date | None, note: str) -> str:
     if len(note := notes.as_note(note)) > LONGEST_NOTE:
         raise Refusal(f"A note may have up to {LONGEST_NOTE:,} characters.", field="note")
     return note
+
+
+def _edited_tags(stored: list[str], given: Sequence[str], before: Sequence[str] | None) -> list[str]:
+    shown = {tag.casefold() for tag in (stored if before is None else before)}
+    added_since = [tag for tag in stored if tag.casefold() not in shown]
+    return _checked_tags([*given, *added_since])
+
+
+def _checked_tags(given: Sequence[str]) -> list[str]:
+    """A file's tags are cut to fit. A member who is typing can be told instead."""
+    tags = distinct_tags(filter(None, map(tidy, given)))
+    if any("," in tag for tag in tags):
+        raise Refusal("A tag cannot hold a comma.", field="tags")
+    if any(len(tag) > LONGEST_TAG for tag in tags):
+        raise Refusal(f"A tag may have up to {LONGEST_TAG} characters.", field="tags")
+    if len(tags) > MOST_TAGS:
+        raise Refusal(f"A viewing may have up to {MOST_TAGS} tags.", field="tags")
+    return tags

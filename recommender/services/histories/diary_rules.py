@@ -1,4 +1,4 @@
-"""How the statements about one viewing make its day, note and stars. Nothing here is stored.
+"""How the statements about one viewing make its day, note, tags and stars. Nothing here is stored.
 
 A statement is a source's entry, or the member logging, editing or removing the viewing.
 """
@@ -13,9 +13,11 @@ from recommender.formats.history import notes
 from recommender.formats.history.entries import Viewed
 from recommender.models import Statement
 
-# How long a removal can be undone. After that, the viewing's note is erased.
+# How long a removal can be undone. After that, the viewing's note and tags are erased.
 UNDO_TIME = timedelta(minutes=10)
 _PART_OF = "part of "
+# Starts the fingerprint of a tag, which is stored among those of the note's paragraphs.
+_TAG = "#"
 
 
 @dataclass(eq=False)
@@ -68,6 +70,13 @@ class ViewingHistory:
         return notes.joined(next(reversed(texts)) for texts in versions.values())
 
     @property
+    def tags(self) -> list[str]:
+        """Everyone's tags, joined."""
+        return distinct_tags(
+            tag for said in self.statements if not said.is_removal for tag in said.viewed.tags
+        )
+
+    @property
     def stars(self) -> float | None:
         return next((viewed.stars for viewed in reversed(self.told) if viewed.stars), None)
 
@@ -78,12 +87,18 @@ class ViewingHistory:
 
     @property
     def erased(self) -> set[str]:
-        """Fingerprints of the paragraphs that no source may add again."""
-        return {paragraph for viewed in self.told for paragraph in viewed.erased}
+        """Fingerprints of the paragraphs and tags that no source may add again."""
+        return {fingerprint for viewed in self.told for fingerprint in viewed.erased}
 
     @property
     def known_paragraphs(self) -> set[str]:
-        return self.erased.union(*(notes.fingerprints(viewed.note) for viewed in self.told))
+        erased = {own for own in self.erased if not own.startswith(_TAG)}
+        return erased.union(*(notes.fingerprints(viewed.note) for viewed in self.told))
+
+    @property
+    def known_tags(self) -> set[str]:
+        erased = {own for own in self.erased if own.startswith(_TAG)}
+        return erased | {_tag_fingerprint(tag) for viewed in self.told for tag in viewed.tags}
 
     @property
     def identities(self) -> list[str]:
@@ -97,23 +112,27 @@ class ViewingHistory:
 
     @property
     def erase_at(self) -> datetime | None:
-        """When the note of a removed viewing is due to go."""
+        """When the note and tags of a removed viewing are due to go."""
         removal = self.removal
-        if removal and removal.said_at and any(viewed.note for viewed in self.told):
+        if removal and removal.said_at and any(viewed.note or viewed.tags for viewed in self.told):
             return removal.said_at + UNDO_TIME
         return None
 
     def set_by_hand(self, field: str) -> Viewed | None:
         return next((viewed for viewed in reversed(self.by_hand) if field in viewed.chosen), None)
 
-    def erase(self, paragraphs: Collection[str]) -> list[Statement]:
-        """Keep only the fingerprints of these paragraphs. Returns the statements that held any."""
+    def erase(self, unwanted: Collection[str]) -> list[Statement]:
+        """Keep only the fingerprints of these paragraphs and tags. Returns the statements that held any."""
         changed = []
         for said in self.statements:
             viewed = said.viewed
-            if found := {own for own in notes.fingerprints(viewed.note) if own in paragraphs}:
-                erased = sorted(found.union(viewed.erased))
-                said.told = viewed._replace(note=notes.without(viewed.note, found), erased=erased)
+            held = notes.fingerprints(viewed.note).union(map(_tag_fingerprint, viewed.tags))
+            if found := {own for own in held if own in unwanted}:
+                said.told = viewed._replace(
+                    note=notes.without(viewed.note, found),
+                    tags=[tag for tag in viewed.tags if _tag_fingerprint(tag) not in found],
+                    erased=sorted(found.union(viewed.erased)),
+                )
                 changed.append(said)
         return changed
 
@@ -141,6 +160,18 @@ class ViewingHistory:
                 part.statements.append(again := copy(removal))
                 again.pk = None
         return leaving
+
+
+def distinct_tags(tags: Iterable[str]) -> list[str]:
+    """Of two that differ only in case, the first."""
+    by_spelling: dict[str, str] = {}
+    for tag in tags:
+        by_spelling.setdefault(tag.casefold(), tag)
+    return list(by_spelling.values())
+
+
+def _tag_fingerprint(tag: str) -> str:
+    return _TAG + notes.fingerprint(tag.casefold())
 
 
 def is_logging(statement: Statement) -> bool:

@@ -1,4 +1,4 @@
-"""The limit on a member's notes in all. It keeps their export small enough to be imported again."""
+"""The limit on a member's notes and tags in all. It keeps their export small enough to be imported again."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,16 +12,17 @@ from recommender.services.histories.import_rows import rows_of
 MOST_BYTES = 10_000_000
 
 
-def check_note(user: User, note: str, *, instead_of: str = "") -> None:
+def check_viewing(user: User, viewed: Viewed, *, instead_of: Viewed | None = None) -> None:
     """A note can always be shortened, even by someone who is over the limit."""
-    growth = _size(note) - _size(instead_of)
+    before = instead_of or Viewed()
+    growth = sum(map(_size, [viewed.note, *viewed.tags])) - sum(map(_size, [before.note, *before.tags]))
     if growth > 0 and _size_of(_held_by(user)) + growth > MOST_BYTES:
-        raise Refusal(_no_room("this one"), field="note")
+        raise Refusal(_no_room("this one"), field="tags" if viewed.note == before.note else "note")
 
 
 def check_import(user: User, viewings: Iterable[Viewed]) -> None:
     """What is in the diary already takes no more room, so a file can always be imported again."""
-    if arriving := _paragraphs((viewed.day, viewed.note) for viewed in viewings):
+    if arriving := _paragraphs(viewings):
         held = _held_by(user)
         room, growth = MOST_BYTES - _size_of(held), _size_of(arriving - held)
         if growth > max(room, 0):
@@ -30,17 +31,20 @@ def check_import(user: User, viewings: Iterable[Viewed]) -> None:
 
 def _held_by(user: User) -> Counter[tuple[str | None, str]]:
     """With the notes of imports that are still to be matched."""
-    stored = Viewing.everything.filter(user=user).exclude(note="").values_list("watched_on", "note")
+    stored = Viewing.everything.filter(user=user).values_list("watched_on", "note", "tags")
     waiting = (
         Viewed(*own or ())
         for own in rows_of(user).filter(viewing__isnull=False).values_list("viewing", flat=True)
     )
-    in_diary = _paragraphs((day.isoformat() if day else None, note) for day, note in stored)
-    return in_diary | _paragraphs((viewed.day, viewed.note) for viewed in waiting)
+    in_diary = _paragraphs(
+        Viewed(day and day.isoformat(), note=note, tags=tags) for day, note, tags in stored
+    )
+    return in_diary | _paragraphs(waiting)
 
 
-def _paragraphs(notes: Iterable[tuple[str | None, str]]) -> Counter[tuple[str | None, str]]:
-    return Counter((day, paragraph) for day, note in notes for paragraph in paragraphs_of(note))
+def _paragraphs(viewings: Iterable[Viewed]) -> Counter[tuple[str | None, str]]:
+    """A tag counts as a paragraph."""
+    return Counter((own.day, text) for own in viewings for text in (*paragraphs_of(own.note), *own.tags))
 
 
 def _size_of(paragraphs: Counter[tuple[str | None, str]]) -> int:
@@ -54,6 +58,6 @@ def _size(text: str) -> int:
 
 def _no_room(whose: str) -> str:
     return (
-        f"Your notes may come to {MOST_BYTES // 1_000_000} MB in all, and {whose} would pass that. "
+        f"Your notes and tags may come to {MOST_BYTES // 1_000_000} MB in all, and {whose} would pass that. "
         "Shorten or remove some first."
     )

@@ -66,7 +66,7 @@ def unplaced_viewings(user: User, groups: Mapping[Naming, list[ImportRow]]) -> d
             known[place] = [viewing for viewing in known[place] + arriving if viewing.told]
     return {
         place: [
-            Viewed(own.day, note=own.note, is_rewatch=own.is_called_a_rewatch, stars=own.stars)
+            Viewed(own.day, note=own.note, is_rewatch=own.is_called_a_rewatch, stars=own.stars, tags=own.tags)
             for own in sorted(viewings, key=lambda own: own.day or "")
             if not own.removal
         ]

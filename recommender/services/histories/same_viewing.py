@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from recommender.formats.history import notes
-from recommender.services.histories.diary_rules import ViewingHistory
+from recommender.formats.history.tags import MOST_TAGS
+from recommender.services.histories.diary_rules import ViewingHistory, distinct_tags
 
 Clues = Callable[[ViewingHistory], Iterable[Hashable]]
 Twins = dict[ViewingHistory, ViewingHistory]
@@ -33,7 +34,7 @@ def join(
     same = _pair(waiting, in_diary if is_merge else [*in_diary, *removed])
     removed_words = defaultdict[str | None, set[str]](set)
     for viewing in [] if is_merge else removed:
-        removed_words[viewing.day] |= viewing.known_paragraphs
+        removed_words[viewing.day] |= viewing.known_paragraphs | viewing.known_tags
 
     redated = []
     for arrival in waiting:
@@ -77,7 +78,7 @@ def _pair(arrivals: Sequence[ViewingHistory], known: Sequence[ViewingHistory]) -
             _pair_by(test, arrivals, known, twins)
         for test in _SURE_TESTS:
             _share_by(test, arrivals, twins)
-        for test in [_Test(_written_days, _identities), *_tests_by_day(known)]:
+        for test in [*_TESTS_BY_TAG, _Test(_written_days, _identities), *_tests_by_day(known)]:
             _pair_by(test, arrivals, known, twins)
     return twins
 
@@ -133,6 +134,8 @@ def _can_join(arrival: ViewingHistory, viewing: ViewingHistory) -> bool:
         return not arrival.by_hand and (is_same_entry or arrival.known_paragraphs <= viewing.known_paragraphs)
     if is_same_entry:
         return True
+    if len(distinct_tags([*viewing.tags, *arrival.tags])) > MOST_TAGS:
+        return False
     if arrival.set_by_hand("day") and viewing.set_by_hand("day"):  # As when they log a film twice.
         are_notes_alike = arrival.note == viewing.note or not (arrival.note and viewing.note)
         return arrival.day == viewing.day and are_notes_alike
@@ -166,6 +169,15 @@ def _with_words(days: Iterable[str | None], viewing: ViewingHistory) -> list[Has
     return [(day, paragraph) for day in dict.fromkeys(days) for paragraph in paragraphs]
 
 
+def _days_with_all_tags(viewing: ViewingHistory) -> list[Hashable]:
+    tags = frozenset(viewing.known_tags)
+    return [(day, tags) for day in sorted(_days(viewing), key=str)] if tags else []
+
+
+def _days_with_a_tag(viewing: ViewingHistory) -> list[Hashable]:
+    return [(day, tag) for tag in sorted(viewing.known_tags) for day in sorted(_days(viewing), key=str)]
+
+
 def _turn(viewing: ViewingHistory) -> int:
     return viewing.by_sources[-1].turn if viewing.by_sources else 0
 
@@ -175,3 +187,5 @@ _SURE_TESTS = (
     _Test(lambda own: _with_words(_written_days(own), own), lambda own: _with_words(own.identities, own)),
     _Test(_days_with_words, _days_with_words),
 )
+# Many viewings share a tag, so tags only tell apart those of one day.
+_TESTS_BY_TAG = (_Test(_days_with_all_tags, _days_with_all_tags), _Test(_days_with_a_tag, _days_with_a_tag))

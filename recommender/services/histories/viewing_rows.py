@@ -11,7 +11,7 @@ from recommender.models import Statement, User, Viewing
 from recommender.services.base.turns import batches
 from recommender.services.histories.diary_rules import ViewingHistory, rewatches_among, viewings_in
 
-_FIELDS = ["film_id", "watched_on", "note", "stars", "is_rewatch", "is_removed", "erase_at"]
+_FIELDS = ["film_id", "watched_on", "note", "tags", "stars", "is_rewatch", "is_removed", "erase_at"]
 
 
 def histories_of(user: User, which: Q) -> list[ViewingHistory]:
@@ -57,9 +57,9 @@ def refresh(user: User, film_ids: Collection[int], viewing_ids: Collection[int |
         _store(user, histories_of(user, Q(viewing__in=some)), stored)
 
 
-def erase(viewing: ViewingHistory) -> None:
-    """Leave no word of its note in any statement."""
-    save(viewing.erase(viewing.known_paragraphs))
+def erase(viewing: ViewingHistory, fingerprints: Collection[str]) -> None:
+    """Leave no word of these paragraphs and tags in any statement."""
+    save(viewing.erase(fingerprints))
 
 
 def _store(user: User, viewings: Sequence[ViewingHistory], stored: dict[int, Viewing]) -> set[int]:
@@ -68,7 +68,7 @@ def _store(user: User, viewings: Sequence[ViewingHistory], stored: dict[int, Vie
     for viewing in viewings:
         by_film[viewing.statements[0].film_id or viewing].append(viewing)
         if (removal := viewing.removal) and _is_past_undoing(viewing, removal):
-            erase(viewing)
+            erase(viewing, viewing.known_paragraphs | viewing.known_tags)
     rewatches = set[ViewingHistory]().union(*map(rewatches_among, by_film.values()))
     wanted = [_row_for(user, viewing, is_rewatch=viewing in rewatches) for viewing in viewings]
     changed = [row for row in wanted if _values(row) != _values(stored.get(row.pk))]
@@ -92,6 +92,7 @@ def _row_for(user: User, viewing: ViewingHistory, *, is_rewatch: bool) -> Viewin
         film_id=viewing.statements[0].film_id,
         watched_on=date.fromisoformat(day) if day else None,
         note="" if is_removed else viewing.note,
+        tags=[] if is_removed else viewing.tags,
         stars=viewing.stars,
         is_rewatch=is_rewatch,
         is_removed=is_removed,
