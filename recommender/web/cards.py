@@ -38,6 +38,8 @@ class Card:
     label: str
     face: SafeString
     remarks: list[str]
+    place: str
+    comment: str
     predicted: str = ""
     why_address: str = ""
     availability: str = ""
@@ -51,7 +53,8 @@ def grid(
 ) -> SafeString:
     """`name` starts the id of each place, so that focus and scroll stay put when its film changes.
 
-    `ending` names the route of a last button on each card: "skip", "rest" or "end-rest".
+    `ending` names a last button on each card. "skip", "rest" and "end-rest" are routes. A list's "add"
+    and "remove" are drawn for the tiles that have an `ending_address`.
     """
     request = context.request
     options = site_options(request)
@@ -64,6 +67,8 @@ def grid(
             label=tile.label,
             face=_face(tile, hue, options),
             remarks=_remarks(tile),
+            place=str(tile.place or ""),
+            comment=tile.comment,
         )
         for place, (tile, hue) in enumerate(with_hues(tiles), start=1)
     ]
@@ -73,11 +78,22 @@ def grid(
         return Engine.get_default().get_template("cards/grid.html").render(context)
 
 
-@register.inclusion_tag("cards/poster.html", takes_context=True)
-def poster(context: RequestContext, tile: Tile) -> dict[str, object]:
-    [(_, hue)] = with_hues([tile])
-    picture = _poster_address(tile, site_options(context.request))
-    return {"title": tile.film.title, "hue": hue, "picture": picture}
+@register.simple_tag(takes_context=True)
+def poster(context: RequestContext, tile: Tile) -> SafeString:
+    return posters_of(context, [tile])
+
+
+@register.simple_tag(takes_context=True, name="posters")
+def posters_of(context: RequestContext, tiles: list[Tile]) -> SafeString:
+    """Posters side by side, without their cards."""
+    options = site_options(context.request)
+    drawn = [
+        _drawn_once(
+            "cards/poster.html", title=tile.film.title, hue=str(hue), picture=_poster_address(tile, options)
+        )
+        for tile, hue in with_hues(tiles)
+    ]
+    return SafeString("".join(drawn))
 
 
 @register.simple_tag(takes_context=True)
@@ -149,12 +165,16 @@ def _add_members_parts(context: RequestContext, cards: list[Card], ending: str) 
     is_skippable = ending == "skip"
     for card in cards:
         tile = card.tile
-        card.controls = _controls(tile, card.slot, escaped_here, csrf_token, with_marks=not is_skippable)
+        back = f"?next={quoted_here}%23{card.slot}"
+        chooser = film_url("choose-lists", tile.film.pk) + back
+        card.controls = _controls(tile, card.slot, escaped_here, csrf_token, not is_skippable, chooser)
         card.availability = _availability(tile, card.slot, escaped_here, csrf_token)
         if tile.pick:
             card.predicted = "" if tile.pick["is_guess"] else floatformat(tile.pick["predicted_rating"], 1)
-            card.why_address = f"{film_url('why', tile.film.pk)}?next={quoted_here}%23{card.slot}"
-        if ending and not (is_skippable and tile.standing.stars):
+            card.why_address = film_url("why", tile.film.pk) + back
+        if ending in ("add", "remove"):
+            card.ending_address = tile.ending_address
+        elif ending and not (is_skippable and tile.standing.stars):
             card.ending_address = film_url(ending, tile.film.pk)
 
 
@@ -186,20 +206,23 @@ def _availability(tile: Tile, slot: str, here: str, csrf_token: str) -> str:
     )
 
 
-def _controls(tile: Tile, slot: str, here: str, csrf_token: str, with_marks: bool) -> SafeString:
+def _controls(
+    tile: Tile, slot: str, here: str, csrf_token: str, with_marks: bool, chooser: str = ""
+) -> SafeString:
     return format_html(
-        _blank_controls(tile.standing.stars, frozenset(tile.standing.marks), with_marks),
+        _blank_controls(tile.standing.stars, frozenset(tile.standing.marks), with_marks, bool(chooser)),
         slot=slot,
         title=tile.film.title,
         rate_address=film_url("rate", tile.film.pk),
         mark_address=film_url("mark", tile.film.pk),
+        chooser_address=chooser,
         here=here,
         csrf_token=csrf_token,
     )
 
 
 @lru_cache(500)
-def _blank_controls(stars: float | None, marks: frozenset[str], with_marks: bool) -> str:
+def _blank_controls(stars: float | None, marks: frozenset[str], with_marks: bool, with_lists: bool) -> str:
     """The form for any film with these stars and marks. Its braces are blanks, so no user's text goes in."""
     if stars:  # A rated film is out of every list, so it offers only what can still matter.
         kinds = {"watchlist", "liked"}
@@ -213,6 +236,7 @@ def _blank_controls(stars: float | None, marks: frozenset[str], with_marks: bool
         marks=marks,
         stars=stars,
         half_stars=HALF_STARS,
+        with_lists=with_lists,
     )
 
 

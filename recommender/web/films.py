@@ -20,6 +20,7 @@ from recommender.services.recommending.cards import ReasonCard
 from recommender.services.recommending.film_dials import dials_of
 from recommender.web import charts, diary, methods, tiles
 from recommender.web.blurbs import blurb_of
+from recommender.web.film_lists.entries import lists_with
 from recommender.web.filters import FilterForm
 from recommender.web.methods import ABOUT
 from recommender.web.tiles import page_of
@@ -64,6 +65,7 @@ def detail(request: HttpRequest, film_id: int) -> HttpResponse:
     }
     if user:
         context |= {"viewings": diary.viewings_of_film(request, film), "form": diary.ViewingForm()}
+        context["film_lists"] = lists_with(user, film).only("name")
     if user and film.status == Film.Status.PROPOSED:
         context["brought_by"] = _brought_by(user, film)
     return render(request, "film.html", context)

@@ -11,11 +11,14 @@ from django.views.decorators.http import require_safe
 from recommender.http.requests import member, own_group, viewer
 from recommender.services import groups
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import keeping
 from recommender.services.recommending import together
 from recommender.services.recommending.together import Audience
 from recommender.web import tiles
 from recommender.web.actions import action, asked_first
 from recommender.web.filters import FilterForm
+
+LISTS_NAMED = 8
 
 
 class GroupForm(forms.Form):
@@ -75,6 +78,7 @@ def joint_list(request: HttpRequest, group_id: int) -> HttpResponse:
     about = {"group": group, "link": link, "audience": audience, "age_limit": audience.age_limit}
     context["has_answered"] = group.answered.contains(audience.viewer)
     context["watchlist_sharers"] = group.watchlist_sharers.filter(is_active=True).order_by("username")
+    context["film_lists"] = keeping.lists_of(audience.viewer).filter(group=group).only("name")[:LISTS_NAMED]
     return render(request, "together/group.html", context | about)
 
 

@@ -29,6 +29,10 @@ class Tile:
     reason: ReasonCard | None = None
     note: str = ""
     label: str = ""
+    # On a member's list: its place, what was written about it, and where its last button posts.
+    place: int | None = None
+    comment: str = ""
+    ending_address: str = ""
 
 
 def tiles_of(request: HttpRequest, films: Iterable[Film]) -> list[Tile]:

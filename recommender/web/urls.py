@@ -1,5 +1,5 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import path
+from django.urls import include, path
 
 from recommender.models import Mark
 from recommender.sources.media_servers import MEDIA_SERVERS
@@ -54,6 +54,7 @@ urlpatterns = [
     path("my/diary/", diary.overview, name="diary"),
     path("my/diary/<int:viewing_id>/", diary.edit, name="viewing"),
     path("my/diary/<int:viewing_id>/remove/", diary.remove, name="remove-viewing"),
+    path("", include("recommender.web.film_lists.urls")),
     path("my/resting/", tonight.resting, name="resting"),
     path("my/taste/", taste.my_taste, name="taste"),
     path("my/imports/", imports.overview, name="imports"),

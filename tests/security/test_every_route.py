@@ -26,6 +26,8 @@ RULES = [
     ("anyone", r"films/(suggestions|<int:film_id>/(poster|similar))/"),
     ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
     ("owner", r"(api/v1/me|my)/diary/<int:viewing_id>/(remove/)?"),
+    ("owner", r"my/lists/<int:list_id>/.*"),
+    ("member", r"my/lists/|films/<int:film_id>/lists/"),
     ("member", r"(api/v1/me|my)/diary/|films/<int:film_id>/log/"),
     (
         "member",

@@ -1,0 +1,1 @@
+"""The pages of members' own lists of films."""
