@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import get_resolver
 
+from recommender.services.film_lists import entries, keeping
 from recommender.services.histories import additions, marks
 from tests.browser import steps
 from tests.security.test_every_route import address, rule_for
@@ -37,6 +38,11 @@ def test_every_page(live_server, signed_in, ada, detailed, new_page, screen):
     marks.rest(ada, detailed["Comedy E"])
     ids = {"film_id": film.pk, "import_id": report.pk, "row_id": report.rows.first().pk}
     ids |= {"group_id": group_of(ada, make_member("ben")).pk, "viewing_id": ada.viewings.first().pk}
+    film_list = keeping.make_list(ada, "Frights", "For October. " * 30, ada.watch_groups.get())
+    for title in ("Horror A", "Horror B"):
+        entries.add_film(ada, film_list.pk, detailed[title])
+    film_list.entries.filter(film=film).update(note="The first of its kind.")
+    ids["list_id"] = film_list.pk
     paths = [*QUERIES, f"/films/{additions.add_film(ada, title='Rare', year=2020).pk}/correct/"]
     for route in routes(get_resolver().url_patterns):
         if not route.startswith(NOT_OURS) and rule_for(route) != "staff":

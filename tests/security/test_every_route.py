@@ -12,6 +12,7 @@ from recommender.formats.records import FilmRecord
 from recommender.models import Film, Group
 from recommender.services import clients, groups
 from recommender.services.accounts import members, tokens
+from recommender.services.film_lists import keeping
 from recommender.services.histories import diary, ratings
 from tests.support.fixtures import add_films, export_text, import_text, make_member
 from tests.support.routes import METHODS, routes
@@ -63,7 +64,7 @@ RULES = [
 ]
 PRIVATE = ["Secret token name", "Secret file.csv", "Secret group", "ada@example.org"]
 # A rating shows as its stars, or as its film where nothing else would list that film.
-PRIVATE += ['"rating":4.5', "Secret film", "Secret note"]
+PRIVATE += ['"rating":4.5', "Secret film", "Secret note", "Secret list"]
 
 
 def rule_for(route):
@@ -95,6 +96,7 @@ def parameters(ada, films):
         "token_id": ada.tokens.get().pk,
         "statement_id": ada.statements.last().pk,
         "viewing_id": diary.log(ada, film, date(2020, 1, 2), "Secret note")[0].pk,
+        "list_id": keeping.make_list(ada, "Secret list").pk,
         "question_id": 1,
         "key_id": 1,
         "layout": "recsite",
@@ -160,6 +162,7 @@ def test_every_route(ada, parameters, who):
 def test_ada_herself_is_shown_everything_private(signed_in, parameters):
     """Otherwise its absence from other people's pages would prove nothing."""
     paths = ["/account/", "/my/imports/", "/together/", "/my/ratings/", "/my/diary/", "/api/v1/me/ratings/"]
+    paths.append("/my/lists/")
     shown = "".join(signed_in.get(path).text for path in paths)
     assert [secret for secret in PRIVATE if secret not in shown] == []
 

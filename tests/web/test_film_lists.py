@@ -49,8 +49,8 @@ def press(browser, page, selector, **typed):
 
 
 @pytest.fixture
-def favourites(ada, detailed):
-    return list_of(ada, [detailed[title] for title in TITLES])
+def favourites(ada, films):
+    return list_of(ada, [films[title] for title in TITLES])
 
 
 @pytest.fixture
@@ -66,9 +66,9 @@ def bens_browser(ben):
 
 
 @pytest.fixture
-def shared(ada, ben, favourites, detailed):
+def shared(ada, ben, favourites, films):
     film_list = keeping.change_list(ada, favourites.pk, group=group_of(ada, ben))
-    entries.add_film(ben, film_list.pk, detailed["Romance A"])
+    entries.add_film(ben, film_list.pk, films["Romance A"])
     return film_list
 
 
@@ -109,7 +109,11 @@ def test_the_overview_has_each_lists_first_films_and_how_much_is_seen(bens_brows
         *("Ben’s own", "0 films · Private"),
         *("Favourites", "5 films · By ada, for Film night", "You have seen 1 of 5"),
     ]
-    for query, names in [("q=OWN", ["Ben’s own"]), (f"group={shared.group_id}", ["Favourites"]), ("group=x", [])]:
+    for query, names in [
+        ("q=OWN", ["Ben’s own"]),
+        (f"group={shared.group_id}", ["Favourites"]),
+        ("group=x", []),
+    ]:
         assert words(bens_browser.get(f"/my/lists/?{query}"), ".film-lists h2") == names
 
 
@@ -224,7 +228,7 @@ def test_a_shared_list_tells_nothing_of_what_a_companion_has_seen(bens_browser, 
     assert shown() == before
 
 
-def test_an_age_limit_holds_on_every_page(bens_browser, ben, shared, films):
+def test_an_age_limit_holds_on_every_page(bens_browser, ben, detailed, shared, films):
     User.objects.filter(pk=ben.pk).update(age_limit=12)
     address = shared.get_absolute_url()
     assert words(bens_browser.get(address), ".place") == ["Number 1", "Number 2"]
@@ -261,7 +265,9 @@ def test_staff_find_read_and_delete_a_list(staff, favourites):
 
 def test_no_pages_query_count_grows_with_lists_or_films(signed_in, ada, ben, shared, films):
     address, film = shared.get_absolute_url(), films["Horror A"]
-    paths = [address + ending for ending in ("", "?sort=best&unseen=on", "?sort=us", "order/", "add/?q=horror")]
+    paths = [
+        address + ending for ending in ("", "?sort=best&unseen=on", "?sort=us", "order/", "add/?q=horror")
+    ]
     paths += ["/my/lists/", f"/films/{film.pk}/", f"/films/{film.pk}/lists/", f"/together/{shared.group_id}/"]
 
     def counts():
