@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_field, extend_schema_view
 from rest_framework import generics, serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -17,9 +17,10 @@ from recommender.formats.history import LARGEST_FILE, Answers
 from recommender.formats.history.questions import CHOICES, HIGHEST_TOP_MARK
 from recommender.formats.history.writer import LAYOUTS, as_download, write_files
 from recommender.http.requests import film_for, member, own_import
-from recommender.models import Import, ImportRow
+from recommender.models import Import, ImportedList, ImportRow
 from recommender.services import imports
 from recommender.services.base import throttles
+from recommender.services.film_lists import keeping
 
 
 class UploadSerializer(serializers.Serializer[None]):
@@ -48,13 +49,28 @@ class UnreadColumnsSerializer(serializers.Serializer[None]):
     columns = serializers.ListField(child=serializers.CharField())
 
 
+class ImportedListSerializer(serializers.ModelSerializer[ImportedList]):
+    id = serializers.IntegerField(source="film_list_id")
+    name = serializers.CharField(source="film_list.name")
+    rows = serializers.IntegerField()
+
+    class Meta:
+        model = ImportedList
+        fields = ["id", "name", "is_new", "rows"]
+
+
 class ReportSerializer(ImportSerializer):
+    lists = serializers.SerializerMethodField()
     outcomes = serializers.SerializerMethodField()
     unread_columns = UnreadColumnsSerializer(many=True, read_only=True)
     unread_files = serializers.ListField(child=serializers.CharField(), read_only=True)
 
     class Meta(ImportSerializer.Meta):
-        fields = [*ImportSerializer.Meta.fields, "outcomes", "unread_columns", "unread_files"]
+        fields = [*ImportSerializer.Meta.fields, "outcomes", "unread_columns", "unread_files", "lists"]
+
+    @extend_schema_field(ImportedListSerializer(many=True))
+    def get_lists(self, member_import: Import) -> Any:
+        return ImportedListSerializer(imports.lists_brought_by(member_import), many=True).data
 
     def get_outcomes(self, member_import: Import) -> dict[str, int]:
         return imports.outcome_counts(member_import)
@@ -169,17 +185,28 @@ class LayoutQuery(serializers.Serializer[None]):
     layout = serializers.ChoiceField(LAYOUTS, default=LAYOUTS[0])
 
 
-class MyExport(APIView):
+class FileView(APIView):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """Errors are JSON, whatever is accepted."""
         return super().perform_content_negotiation(request, force=True)
 
+
+class ListExport(FileView):
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
+    def get(self, request: Request, list_id: int) -> HttpResponse:
+        """A list that the caller can see, as Letterboxd's file for one list."""
+        film_list = get_object_or_404(keeping.lists_of(member(request)), pk=list_id)
+        download = imports.list_download(member(request), film_list)
+        return HttpResponse(download.content, content_type=download.content_type)
+
+
+class MyExport(FileView):
     @extend_schema(
         parameters=[LayoutQuery],
         responses={(200, "text/csv"): OpenApiTypes.STR, (200, "application/zip"): OpenApiTypes.BINARY},
     )
     def get(self, request: Request) -> HttpResponse:
-        """The caller's ratings, marks and unmatched rows. Over 1 MB, Letterboxd's layout is a zip."""
+        """The caller's history and lists. With lists, or over 1 MB, Letterboxd's layout is a zip."""
         files = write_files(imports.entries_of(member(request)), **checked_query(LayoutQuery, request))
         download = as_download(files)
         return HttpResponse(download.content, content_type=download.content_type)

@@ -47,6 +47,7 @@ version_1: list[URLPattern | URLResolver] = [
         for service in Connection.Service.values
     ),
     path("me/export/", imports.MyExport.as_view()),
+    path("me/lists/<int:list_id>/export/", imports.ListExport.as_view()),
     path("me/groups/", groups.MyGroups.as_view()),
     path("me/groups/join/", groups.JoinGroup.as_view()),
     path("me/groups/<int:group_id>/", groups.MyGroup.as_view()),

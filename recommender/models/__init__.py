@@ -11,7 +11,7 @@ from recommender.models.access import (
 )
 from recommender.models.connections import Connection, FilmRequest, LibraryItem, SignOut, SyncRecord
 from recommender.models.datasets import Dataset, Event, EventLoad, FilmSource
-from recommender.models.film_lists import FilmList, ListEntry
+from recommender.models.film_lists import FilmList, ImportedEntry, ImportedList, ListEntry
 from recommender.models.films import Arrival, Film, FilmClaim, FilmVector, FormerId, Source, TwinQuestion
 from recommender.models.imports import Import, ImportRow
 from recommender.models.operations import (

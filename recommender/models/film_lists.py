@@ -3,7 +3,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from recommender.models.access import Group
+from recommender.models.fields import NameListField
 from recommender.models.films import Film
+from recommender.models.imports import Import, ImportRow
 from recommender.models.users import User
 
 
@@ -15,6 +17,10 @@ class FilmList(models.Model):
     description = models.TextField(blank=True)
     group = models.ForeignKey(Group, models.SET_NULL, null=True, blank=True, related_name="film_lists")
     created_at = models.DateTimeField(default=timezone.now)
+    is_imported = models.BooleanField(default=False, editable=False, help_text="An import made it.")
+    set_by_hand = NameListField(
+        editable=False, help_text="Which of name, description and order imports leave alone."
+    )
 
     def __str__(self) -> str:
         return f"List {self.pk}"  # The admin's log keeps this text after an account is deleted.
@@ -41,6 +47,7 @@ class ListEntry(models.Model):
     added_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     added_at = models.DateTimeField(default=timezone.now)
     removed_at = models.DateTimeField(null=True)
+    imported_at = models.DateTimeField(null=True, editable=False)
 
     objects = OnTheList()
     everything = models.Manager["ListEntry"]()
@@ -54,3 +61,40 @@ class ListEntry(models.Model):
                 name="list_notes_to_erase",
             )
         ]
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether an import put it here. Adding it again by hand gives it a later `added_at`."""
+        return self.imported_at == self.added_at
+
+
+class ImportedList(models.Model):
+    """A list as one import gave it. It outlives the report, so that later imports still know the list."""
+
+    film_list = models.ForeignKey(FilmList, models.CASCADE, related_name="imports")
+    member_import = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="lists")
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    address = models.CharField(max_length=200, blank=True, help_text="At Letterboxd.")
+    is_new = models.BooleanField(default=False, help_text="This import made the list.")
+    is_applied = models.BooleanField(default=False, help_text="The list has been filled from it.")
+    is_due = models.BooleanField(default=True, help_text="The list is to be filled, or filled again.")
+
+    class Meta:
+        indexes = [models.Index(fields=["member_import"], condition=models.Q(is_due=True), name="due_lists")]
+
+    def __str__(self) -> str:
+        return f"Imported list {self.pk}"
+
+
+class ImportedEntry(models.Model):
+    """A row's place on an imported list. `film` is what the row had when the list was last filled."""
+
+    imported_list = models.ForeignKey(ImportedList, models.CASCADE, related_name="entries")
+    row = models.OneToOneField(ImportRow, models.CASCADE, null=True, related_name="imported_entry")
+    film = models.ForeignKey(Film, models.SET_NULL, null=True, related_name="+")
+    place = models.PositiveIntegerField()
+    note = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Imported entry {self.pk}"

@@ -13,13 +13,14 @@ from recommender.formats.errors import FormatError
 from recommender.formats.history import LARGEST_FILE, Question
 from recommender.formats.history.entries import MOST_ROWS
 from recommender.formats.history.questions import HIGHEST_TOP_MARK
-from recommender.formats.history.writer import LAYOUTS, as_download, write_files
+from recommender.formats.history.writer import LAYOUTS, Download, as_download, write_files
 from recommender.http.requests import film_for, form_page, member, own_import
 from recommender.models import Film, ImportRow
 from recommender.services import imports
 from recommender.services.base import throttles
 from recommender.services.browsing import search
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import keeping
 from recommender.web.actions import action
 from recommender.web.tiles import page_of
 
@@ -67,6 +68,7 @@ def report(request: HttpRequest, import_id: int) -> HttpResponse:
     page = page_of(request, rows.prefetch_related(candidates))
     tabs = [(name, Outcome(name).label, count) for name, count in counts.items()]
     context = {"member_import": member_import, "tabs": tabs, "outcome": outcome, "page": page}
+    context["lists"] = imports.lists_brought_by(member_import)
     return render(request, "my/import.html", context)
 
 
@@ -154,6 +156,16 @@ def export(request: HttpRequest, layout: str) -> HttpResponse:
         raise Http404
     # Without a byte-order mark, Excel garbles accents. Letterboxd's file is not for Excel.
     encoding = "utf-8-sig" if layout == "recsite" else "utf-8"
-    download = as_download(write_files(imports.entries_of(member(request)), layout), encoding)
+    return _attached(as_download(write_files(imports.entries_of(member(request)), layout), encoding))
+
+
+@require_safe
+@login_required
+def export_list(request: HttpRequest, list_id: int) -> HttpResponse:
+    film_list = get_object_or_404(keeping.lists_of(member(request)), pk=list_id)
+    return _attached(imports.list_download(member(request), film_list))
+
+
+def _attached(download: Download) -> HttpResponse:
     attachment = {"Content-Disposition": content_disposition_header(True, download.name)}
     return HttpResponse(download.content, content_type=download.content_type, headers=attachment)

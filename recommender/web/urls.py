@@ -66,6 +66,7 @@ urlpatterns = [
     path("my/imports/rows/<int:row_id>/", imports.find_row, name="find-row"),
     path("my/imports/rows/<int:row_id>/settle/", imports.settle, name="settle-row"),
     path("my/export/<layout>/", imports.export, name="export"),
+    path("my/lists/<int:list_id>/export/", imports.export_list, name="export-list"),
     path("together/", groups.overview, name="together"),
     path("together/start/", groups.start, name="start-group"),
     path("together/<int:group_id>/", groups.joint_list, name="group"),

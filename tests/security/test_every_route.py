@@ -25,6 +25,7 @@ RULES = [
         r"reset/(<uidb64>/<token>/)?|admin/login/|api/(schema|docs)/|api/v1/(tokens|feeds/<str:secret>)/",
     ),
     ("anyone", r"films/(suggestions|<int:film_id>/(poster|similar))/"),
+    ("owner", r"api/v1/me/lists/<int:list_id>/export/"),
     ("owner", r"(api/v1/me|my)/imports/(rows/)?<int:\w+>/.*|(api/v1/me/groups|together)/<int:\w+>/.*"),
     ("owner", r"(api/v1/me|my)/diary/<int:viewing_id>/(remove/)?"),
     ("owner", r"my/lists/<int:list_id>/.*"),

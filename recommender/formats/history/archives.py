@@ -3,12 +3,13 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from recommender.formats import zips
 from recommender.formats.errors import FormatError
-from recommender.formats.history import entries
+from recommender.formats.history import entries, letterboxd_lists
 from recommender.formats.history.sources import LETTERBOXD_HEARTS
 from recommender.formats.history.trakt import is_history_file
 from recommender.formats.history.workbooks import check_workbook_size, sheets_as_csv
@@ -20,15 +21,16 @@ MOST_ZIP_ENTRIES = 5000
 MOST_FILES_NAMED = 100
 LONGEST_PATH = 300
 
+_LONGEST_LIST_FILE_NAME = 90
 _ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
 _WORKBOOK_PART = "xl/workbook.xml"
-# In order of authority. Letterboxd's deleted, orphaned and listed films are in folders of their own.
+# In order of authority. Letterboxd's deleted and orphaned films are in folders of their own.
 _LETTERBOXD = ("ratings.csv", "diary.csv", "reviews.csv", "watched.csv", "watchlist.csv")
 _NETFLIX = ("viewingactivity.csv", "ratings.csv")
-_SKIPPED = {"deleted", "orphaned", "likes", "lists", "__macosx"}
+_SKIPPED = {"deleted", "orphaned", "likes", "__macosx"}
 # One such character makes Python hold the whole text at four bytes a character.
 _EMOJI = re.compile(rb"[\xf0-\xf4][\x80-\xbf]{3}")
-_OUR_PART = re.compile(r"films-letterboxd-[0-9]+\.csv")
+_OUR_PART = re.compile(r"films-letterboxd(-[0-9]+)?\.csv")
 
 
 def unpack(data: bytes, name: str) -> dict[str, str]:
@@ -69,7 +71,7 @@ def files_left_out(data: bytes, texts: Mapping[str, str]) -> list[str]:
         names = archive.namelist()
     if _WORKBOOK_PART in names:
         return []
-    files = [_short_name(name) for name in names if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
+    files = [_name_in_zip(name) for name in names if not re.search(r"/$|(^|/)(\.|__MACOSX/)", name)]
     others = [name for name in files if name not in texts]
     if len(others) > MOST_FILES_NAMED:
         return [*others[:MOST_FILES_NAMED], f"and {len(others) - MOST_FILES_NAMED:,} more"]
@@ -89,7 +91,7 @@ def _texts(archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], name: str) 
                 f"{name} unpacks to over {LARGEST_FILE // 1_000_000} MB of text with emoji in it. "
                 "Unzip it, and import it in parts."
             )
-        member_name = _short_name(member.filename)
+        member_name = _name_in_zip(member.filename)
         texts[member_name] = decode(data, member_name)
     return texts
 
@@ -98,11 +100,27 @@ def _short_name(name: str) -> str:
     return entries.tidy(name)[-100:]
 
 
+def _name_in_zip(name: str) -> str:
+    """A list's name starts with its folder, however long its path. A checksum keeps long ones apart."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if not _is_a_list(PurePosixPath(str(path).lower())):
+        return _short_name(name)
+    own_name = entries.tidy(path.name)
+    if len(own_name) > _LONGEST_LIST_FILE_NAME:
+        own_name = f"{own_name[:70]}-{zlib.crc32(own_name.encode()):08x}.csv"
+    return f"{letterboxd_lists.FOLDER}/{own_name}"
+
+
+def _is_a_list(path: PurePosixPath) -> bool:
+    return path.match(f"{letterboxd_lists.FOLDER}/*.csv") and not _SKIPPED & set(path.parts)
+
+
 def _history_files(members: list[zipfile.ZipInfo], name: str) -> list[zipfile.ZipInfo]:
     members = [member for member in members if len(member.filename) <= LONGEST_PATH]
     paths = {PurePosixPath(member.filename.lower().replace("\\", "/")): member for member in members}
     paths = {path: member for path, member in paths.items() if not path.name.startswith(".")}
     tables = [path for path in paths if path.suffix in (".csv", ".tsv") and not _SKIPPED & set(path.parts)]
+    tables = [path for path in tables if letterboxd_lists.FOLDER not in path.parts]
     is_netflix = any(path.name == _NETFLIX[0] for path in tables)
     names = _NETFLIX if is_netflix else _LETTERBOXD
     named = [path for known in names for path in tables if path.name == known]
@@ -111,7 +129,8 @@ def _history_files(members: list[zipfile.ZipInfo], name: str) -> list[zipfile.Zi
     ours = [path for path in tables if _OUR_PART.fullmatch(path.name)]
     readable = [path for path in paths if path.suffix == ".json" or path in tables]
     lone = readable if len(readable) == 1 else []
-    if wanted := named or trakt or ours or lone:
+    lists = [] if is_netflix or trakt else [path for path in paths if _is_a_list(path)]
+    if wanted := (named or trakt or ours or lone) + lists:
         return [paths[path] for path in wanted]
     raise FormatError(
         f"{name} is not a Letterboxd or Trakt export, nor Netflix's. Unzip it, and import one file at a time."

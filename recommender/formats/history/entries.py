@@ -13,6 +13,9 @@ from recommender.formats.records import LONGEST_TITLE, FilmRecord
 MOST_ROWS = 50_000
 MOST_LINES = 1_200_000  # Blank ones too. A spreadsheet can save every one of its 1,048,576 rows.
 LONGEST_URI = 200
+LONGEST_LIST_NAME = 200
+# The statuses of the entry that stands for a list itself, and of a film on one.
+LIST, LISTED = "list", "listed"
 
 
 class Viewed(NamedTuple):
@@ -36,12 +39,23 @@ class Viewed(NamedTuple):
         return self.entry or self.written_day
 
 
+class ListDetails(NamedTuple):
+    """What a file says about a list of films."""
+
+    name: str
+    description: str = ""
+    address: str = ""  # At Letterboxd.
+    made_at: datetime | None = None
+    key: str = ""  # Tells it from the other lists of one upload or export.
+
+
 @dataclass(frozen=True)
 class Entry:
     """One row. `status` is rated, diary or the name of a mark; or else not_a_film or invalid, with a `note`.
 
     A row that is not a film keeps its stars and date, and `status_if_film`: it may prove to be one after all.
     Our own export adds the film's `site_id`, and names the films that its owner said were `not_these`.
+    A list has one entry with the status `LIST` and no film, and then a `LISTED` one for each film.
     """
 
     file: str
@@ -58,6 +72,9 @@ class Entry:
     viewing: Viewed | None = None
     # The source's own id for the viewing, which a review of it shares.
     viewing_uri: str = ""
+    on_list: ListDetails | None = None
+    place: int = 0
+    list_note: str = ""
 
 
 class ImportFile(NamedTuple):
@@ -67,6 +84,10 @@ class ImportFile(NamedTuple):
     unread_columns: Sequence[tuple[str, list[str]]] = ()
     # The sheets and files that were opened, but have no column of films.
     unread_files: Sequence[str] = ()
+
+
+def heading_for(details: ListDetails, file: str = "") -> Entry:
+    return Entry(file, 1, FilmRecord("", ""), LIST, on_list=details)
 
 
 def check_length(rows: int) -> None:

@@ -10,7 +10,7 @@ NO_COLUMN = "none"
 CHOICES: dict[str, dict[str, str]] = {
     "scale": {"5": "Out of 5", "10": "Out of 10", "100": "Out of 100"},
     "dates": {"dmy": "Day first", "mdy": "Month first"},
-    "unrated": {"seen": "Films I have seen", "watchlist": "My watchlist"},
+    "unrated": {"seen": "Films I have seen", "watchlist": "My watchlist", "list": "A list to keep"},
 }
 
 

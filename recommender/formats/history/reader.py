@@ -2,8 +2,8 @@ import re
 from collections.abc import Mapping
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import netflix, trakt
-from recommender.formats.history.entries import Entry, ImportFile, check_length, check_lines
+from recommender.formats.history import letterboxd_lists, netflix, trakt
+from recommender.formats.history.entries import LIST, Entry, ImportFile, check_length, check_lines
 from recommender.formats.history.questions import Answers, Question
 from recommender.formats.history.sheets import read_sheet
 from recommender.formats.history.sources import NETFLIX, NoHeader
@@ -26,7 +26,9 @@ def read_history(texts: Mapping[str, str], answers: Answers | None = None) -> Im
     refusals: list[NoHeader] = []
     for name, text in texts.items():
         own_answers = answers.for_part(name)._replace(profile=profile)
-        if len(texts) > 1 and status_in_name(name):  # The answer is about the other parts.
+        if letterboxd_lists.is_from_a_zip(name):
+            own_answers = own_answers._replace(unrated=LIST)
+        elif len(texts) > 1 and status_in_name(name):  # The answer is about the other parts.
             own_answers = own_answers._replace(unrated=None)
         try:
             history = _read_part(text.lstrip("\ufeff"), name, own_answers, is_alone=len(texts) == 1)

@@ -1,15 +1,17 @@
-"""Which of a table's rows are viewings, and the notes and hearts that go with them."""
+"""Which of a table's rows are viewings, and the notes, tags and hearts that go with them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from recommender.formats.history.dates import lacks_day, read_date
 from recommender.formats.history.entries import Entry, tidy
+from recommender.formats.history.formulas import unguarded
 from recommender.formats.history.reviews import review_as_text
 from recommender.formats.history.sources import SPREADSHEET, Source
 from recommender.formats.history.statuses import tick_in
+from recommender.formats.history.tags import tags_in
 from recommender.formats.history.viewings import DIARY, WATCHED, with_viewing
-from recommender.formats.history.writer import film_key, unguarded
+from recommender.formats.history.writer import film_key
 from recommender.formats.records import HALF_STARS
 from recommender.formats.tables import Row, heading_key, to_number
 
@@ -44,16 +46,19 @@ def _with_viewing(row: Row, entry: Entry, source: Source, day_first: bool) -> En
         when = None
         entry = replace(entry, note=f"{tidy(date)[:40]!r} names no day, so the film has none in your diary.")
     is_rewatch = bool(tick_in(row["rewatch"]))
-    entry = with_viewing(entry, when, _note(row, source), is_rewatch=is_rewatch, uri=uri, written_day=date)
+    note = as_text(row["note"], source)
+    tags = tags_in(unguarded(row["tags"]) if source.name == "recsite" else row["tags"])
+    entry = with_viewing(entry, when, note, is_rewatch=is_rewatch, uri=uri, written_day=date, tags=tags)
     if entry.viewing and (stars := to_number(row["rating_then"])) in HALF_STARS:
         return replace(entry, viewing=entry.viewing._replace(stars=stars))
     return entry
 
 
-def _note(row: Row, source: Source) -> str:
+def as_text(cell: str, source: Source) -> str:
+    """A note's words, without the source's HTML or our own guards."""
     if source.name == "Letterboxd":
-        return review_as_text(row["note"])
-    return unguarded(row["note"]) if source.name == "recsite" else row["note"]
+        return review_as_text(cell)
+    return unguarded(cell) if source.name == "recsite" else cell
 
 
 def _date_of_viewing(row: Row, entry: Entry, source: Source) -> str:

@@ -5,13 +5,24 @@ from dataclasses import replace
 from typing import Any
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import columns, entries, netflix, ratings, sheet_diaries, sources, statuses
+from recommender.formats.history import (
+    columns,
+    entries,
+    letterboxd_lists,
+    netflix,
+    ratings,
+    sheet_diaries,
+    sheet_lists,
+    sources,
+    statuses,
+)
 from recommender.formats.history.dates import is_day_first, means_unknown, read_date
-from recommender.formats.history.entries import Entry, ImportFile, storable, tidy
+from recommender.formats.history.entries import LIST, LISTED, Entry, ImportFile, ListDetails, storable, tidy
+from recommender.formats.history.formulas import unguarded
 from recommender.formats.history.questions import Answers, Question
 from recommender.formats.history.sources import NETFLIX, SPREADSHEET, Source
 from recommender.formats.history.viewings import DIARY
-from recommender.formats.history.writer import read_list, unguarded
+from recommender.formats.history.writer import read_list
 from recommender.formats.matching.titles import parse_title
 from recommender.formats.records import LONGEST_TITLE, FilmRecord
 from recommender.formats.scales import Scale
@@ -23,16 +34,19 @@ MOST_CELLS = 2_000_000
 _SOURCES_WITH_ZERO = ("Criticker", "Yamtrack", SPREADSHEET)
 _DATE_COLUMNS = ("date", "viewed", "dated", "logged")
 _LETTERBOXD_FILM = re.compile(r"https?://(boxd\.it/\w+|(www\.)?letterboxd\.com/film/[^/\s]+)/?")
+_LETTERBOXD_BY_ID = re.compile(r"https://letterboxd\.com/(imdb/(?P<imdb>tt\d+)|tmdb/(?P<tmdb>\d+))/?")
 
 
 def read_sheet(text: str, name: str, answers: Answers) -> ImportFile:
-    text = sources.without_list_details(text, name)
+    details, text = letterboxd_lists.split_list(text, name)
     layout = sources.find_columns(text, name)
     if layout.width > WIDEST:
         raise FormatError(f"{name} has more than {WIDEST} columns. Delete those that are not needed.")
     rows = _rows_within_limits(layout, text, answers.profile)
+    if details and not rows and not answers.unrated:  # An empty list can be nothing else.
+        answers = answers._replace(unrated=LIST)
     try:
-        return _read_rows(layout, rows, answers)
+        return _read_rows(layout, rows, answers, details)
     except Question as question:
         question.rows = _rows_to_show(layout, rows)
         raise
@@ -58,8 +72,13 @@ def _rows_within_limits(layout: Layout, text: str, profile: str | None) -> list[
     return rows
 
 
-def _read_rows(layout: Layout, rows: list[Row], answers: Answers) -> ImportFile:
+def _read_rows(layout: Layout, rows: list[Row], answers: Answers, details: ListDetails | None) -> ImportFile:
     source = sources.recognise(layout, rows)
+    is_a_list = answers.unrated == LIST and source.name != "recsite"
+    if is_a_list and source.unrated and not letterboxd_lists.is_from_a_zip(layout.name):
+        is_a_list = False  # The site's own file says what it is, such as a diary.
+    if is_a_list:
+        source = sheet_lists.with_list_columns(source)._replace(unrated=LISTED)
     layout = columns.with_columns_by_cells(sources.with_own_columns(layout, source), rows)
     heading = ""
     if (position := _rating_column(source, layout, rows, answers)) is not None:
@@ -75,11 +94,15 @@ def _read_rows(layout: Layout, rows: list[Row], answers: Answers) -> ImportFile:
         read[-1] = Entry(
             layout.name, rows[-1].line, FilmRecord("", ""), "invalid", note="It is a row of totals."
         )
-    if source.name == NETFLIX:
+    if source.name == NETFLIX and not is_a_list:
         read = netflix.as_netflix_means(rows, read)
     elif source.has_viewings:
         read = sheet_diaries.with_diary(rows, read, source, day_first)
-    reads_links = any(entry.film.letterboxd_uri or entry.viewing_uri for entry in read)
+    if is_a_list:
+        read = sheet_lists.as_one_list(rows, read, source, sheet_lists.details_for(layout, details))
+    elif source.name == "recsite":
+        read = sheet_lists.with_our_lists(rows, read)
+    reads_links = any(entry.film.letterboxd_uri or entry.viewing_uri or entry.on_list for entry in read)
     unread = columns.unread_columns(layout, rows, reads_links=reads_links)
     return ImportFile(source.name, read, [(layout.name, unread)] if unread else [])
 
@@ -137,8 +160,8 @@ def _unrated(source: Source, layout: Layout, rows: list[Row], answers: Answers) 
 
 def _status(row: Row, source: Source) -> str | None:
     """What the row's own words and ticks say."""
-    if source.name == "recsite" and row["status"] == DIARY:
-        return DIARY
+    if source.name == "recsite" and row["status"] in (DIARY, LISTED):
+        return row["status"]
     if named := source.statuses.get(heading_key(row["status"])) or statuses.status_named(row["status"]):
         return named
     if named := statuses.status_named(row["ticked"]) or statuses.status_named(row["wished"]):
@@ -238,9 +261,14 @@ def _film(row: Row, source: Source) -> FilmRecord:
     imdb_id = entries.imdb_id(row["imdb"])
     if not imdb_id and "tt" in link and "boxd" not in link:
         imdb_id = entries.imdb_id(link)
+    by_id = _LETTERBOXD_BY_ID.fullmatch(link)
+    if by_id and not imdb_id:
+        imdb_id = entries.imdb_id(by_id["imdb"] or "")
     if source.name == "Trakt" and row["type"] in ("season", "episode"):
         imdb_id = entries.imdb_id(row["episode_imdb"])  # The other is the whole series'.
     tmdb = tidy(row["tmdb"]) if row["id_site"] in ("", "tmdb") else ""
+    if by_id and not tmdb:
+        tmdb = by_id["tmdb"] or ""
     is_films_link = len(link) <= entries.LONGEST_URI and _LETTERBOXD_FILM.fullmatch(link)
     return FilmRecord(
         outside_id="",

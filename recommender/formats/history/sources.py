@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from recommender.formats.errors import FormatError
@@ -13,12 +12,10 @@ from recommender.formats.history.ratings import is_rating_heading
 from recommender.formats.history.statuses import TRACKERS_STATUSES, own_name
 from recommender.formats.history.writer import LETTERBOXD_HEADER
 from recommender.formats.tables import (
-    LONGEST_ROW,
     Columns,
     Layout,
     Row,
     heading_key,
-    numbered_lines,
     possible_headers,
     to_number,
 )
@@ -50,12 +47,14 @@ _HEADINGS = {
     "note": "review myreview minireview note notes memo comment comments",
     "rewatch": "rewatch rewatched",
     "rating_then": "ratingthen",
+    "tags": "tags mytags",
 }
 _COLUMNS = Columns({column: tuple(words.split()) for column, words in _HEADINGS.items()}, required=())
-_LONGEST_LIST_DETAILS = 10_000
 _LETTERBOXD_KEYS = [heading_key(heading) for heading in LETTERBOXD_HEADER]
 # Its shorter forms, which earlier releases wrote. Their WatchedDate is the day of the rating.
 _WITH_DATES, _WITHOUT_DATES = _LETTERBOXD_KEYS[:7], _LETTERBOXD_KEYS[:5]
+_WITH_VIEWINGS = (_LETTERBOXD_KEYS, [*_LETTERBOXD_KEYS, "tags"])
+_OUR_COLUMNS = {"list": "list", "list_number": "listnumber", "position": "position"}
 _NETFLIX_COLUMNS = {
     "date": "starttime eventutcts utctitleadddate date",
     "duration": "duration",
@@ -115,18 +114,9 @@ def find_columns(text: str, name: str) -> Layout:
             "Title, IMDb ID or TMDB ID."
         )
     layout = max(layouts, key=_likeness_to_header)
-    if _keys(layout) in (_LETTERBOXD_KEYS, _WITH_DATES):
+    if _keys(layout) in (*_WITH_VIEWINGS, _WITH_DATES):
         return replace(layout, escape="\\")
     return layout
-
-
-def without_list_details(text: str, name: str) -> str:
-    """A Letterboxd list has a table about itself above its films. Blank lines keep the others' numbers."""
-    if "Letterboxd list export" not in text[:200]:
-        return text
-    above = [line for _, line in islice(numbered_lines(text[:LONGEST_ROW], name), _LONGEST_LIST_DETAILS)]
-    start = next((n for n, line in enumerate(above) if "Position" in line and "Year" in line), 0)
-    return "\n" * start + re.split(r"\r\n?|\n", text, maxsplit=start)[-1] if start else text
 
 
 def recognise(layout: Layout, rows: Sequence[Row]) -> Source:
@@ -141,10 +131,10 @@ def recognise(layout: Layout, rows: Sequence[Row]) -> Source:
     if {"imdbid", "status", "ratedat"} <= present or (
         {"imdbid", "tmdbid", "rating"} <= present and has_our_statuses
     ):
-        return Source("recsite", 5, "rating", "invalid", is_ours=True)
-    if keys in (_LETTERBOXD_KEYS, _WITH_DATES, _WITHOUT_DATES):
+        return Source("recsite", 5, "rating", "invalid", is_ours=True, columns=_OUR_COLUMNS)
+    if keys in (*_WITH_VIEWINGS, _WITH_DATES, _WITHOUT_DATES):
         ours = Source("Letterboxd", 5, "rating", "seen", is_ours=True, links_films=True)
-        return ours._replace(columns={"hearted": "liked"}, has_viewings=keys == _LETTERBOXD_KEYS)
+        return ours._replace(columns={"hearted": "liked"}, has_viewings=keys in _WITH_VIEWINGS)
     if "letterboxduri" in present and layout.name.lower().replace("\\", "/").endswith(LETTERBOXD_HEARTS):
         return Source("Letterboxd", 5, "", "liked", links_films=True)
     if "letterboxduri" in present:

@@ -87,7 +87,9 @@ def status_of_list(named: str | None, answers: Answers) -> str:
     """What a list without ratings is, by its owner's word or else by what it is `named`."""
     if status := answers.unrated or named:
         return status
-    raise Question("Are the films without a rating ones that you have seen, or your watchlist?", "unrated")
+    raise Question(
+        "Are the films without a rating ones that you have seen, your watchlist, or a list?", "unrated"
+    )
 
 
 def is_other_kind(cell: str, *, is_imdbs: bool = False) -> bool:

@@ -22,17 +22,19 @@ def with_viewing(
     is_rewatch: bool = False,
     uri: str = "",
     written_day: str = "",
+    tags: Sequence[str] = (),
 ) -> Entry:
     """The entry as a viewing too, if it has a day or a note to keep."""
     note = as_note(note)
     if note and entry.status not in WATCHED:
         return replace(entry, note=entry.note or "Its note is left out, since it is not a viewing.")
     if entry.status not in WATCHED or not (when or note or entry.status == DIARY):
-        return entry
+        left_out = "Its tags are left out, since it is not a viewing." if tags else ""
+        return replace(entry, note=entry.note or left_out)
     if len(note) > LONGEST_NOTE:
         entry = replace(entry, note=f"Its note is cut to {LONGEST_NOTE:,} characters.")
     day = when.date().isoformat() if when else None
-    viewing = Viewed(day, 0, note[:LONGEST_NOTE], is_rewatch, entry.stars)
+    viewing = Viewed(day, 0, note[:LONGEST_NOTE], is_rewatch, entry.stars, tags=tags)
     if when and not uri and not written_day[:4].isdigit():  # With the year first, there is one reading.
         viewing = viewing._replace(written_day=written_day[:LONGEST_URI])
     return replace(entry, viewing=viewing, viewing_uri=uri)

@@ -7,10 +7,14 @@ import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from recommender.formats.history.entries import Entry, Viewed, storable
+from recommender.formats.history import letterboxd_lists
+from recommender.formats.history.entries import LIST, LISTED, Entry, Viewed, storable
+from recommender.formats.history.formulas import guarded, unguarded
 from recommender.formats.history.reviews import note_as_review
+from recommender.formats.history.tags import tags_as_text
 from recommender.formats.records import LONGEST_TITLE
 from recommender.formats.tables import Row
 
@@ -20,23 +24,14 @@ OUR_HEADER = (
     *("site_id", "letterboxd_uri", "other_titles", "not_these"),
     *("note", "rewatch", "rating_then"),
 )
+# Only a history with tags or lists has these, so that any other suits a program that counts columns.
+OUR_EXTRA_HEADER = ("tags", "list", "list_number", "position")
 LETTERBOXD_HEADER = (
     *("imdbID", "tmdbID", "Title", "Year", "Rating", "WatchedDate", "LetterboxdURI"),
     *("Rewatch", "Review", "Liked"),
 )
 LARGEST_FOR_LETTERBOXD = 1_000_000
 _LONGEST_LISTED = LONGEST_TITLE + len(" (1999)")
-# A spreadsheet runs a cell that starts so as a formula, unless an apostrophe comes first. In many countries
-# it also starts a new cell at each semicolon, and then a new row at each line break.
-_FORMULA = r"(?='*(?:[^\S\n]|\")*[=+\-@])"
-
-
-def guarded(text: str) -> str:
-    return re.sub(rf"(^|;|\n){_FORMULA}", r"\1'", text)
-
-
-def unguarded(cell: str) -> str:
-    return re.sub(rf"(^|;|\n)'{_FORMULA}", r"\1", cell)
 
 
 class Download(NamedTuple):
@@ -46,20 +41,41 @@ class Download(NamedTuple):
 
 
 def write_history(entries: Iterable[Entry], layout: str = "recsite") -> str:
-    """All of it as one text, however long."""
+    """All of it as one text, however long. In Letterboxd's layout, that leaves the lists out."""
     if layout == "letterboxd":
         return "".join(_letterboxd_lines(entries))
     text = io.StringIO()
     rows = csv.writer(text, lineterminator="\n")
-    rows.writerow(OUR_HEADER)
-    rows.writerows(map(_our_cells, entries))
+    table = [_our_cells(entry) for entry in entries]
+    has_extras = any(any(cells[len(OUR_HEADER) :]) for cells in table)
+    header = OUR_HEADER + OUR_EXTRA_HEADER if has_extras else OUR_HEADER
+    rows.writerow(header)
+    rows.writerows(cells[: len(header)] for cells in table)
     return text.getvalue()
 
 
 def write_files(entries: Iterable[Entry], layout: str) -> dict[str, str]:
-    """Texts by file name: one, or as many as Letterboxd's limit on size calls for."""
+    """Texts by file name: one, or for Letterboxd as many as its limit on size calls for, and one a list."""
     if layout != "letterboxd":
         return {f"films-{layout}.csv": write_history(entries, layout)}
+    entries = list(entries)
+    return _letterboxd_parts(entries) | _letterboxd_lists(entries)
+
+
+def _letterboxd_lists(entries: Sequence[Entry]) -> dict[str, str]:
+    lists = [entry.on_list for entry in entries if entry.on_list and entry.status == LIST]
+    films = defaultdict(list)
+    for entry in entries:
+        if entry.on_list and entry.status == LISTED:
+            films[entry.on_list.key].append(entry)
+    paths = letterboxd_lists.paths_in_zip(details.name for details in lists)
+    return {
+        path: letterboxd_lists.write_list(details, films[details.key])
+        for path, details in zip(paths, lists, strict=True)
+    }
+
+
+def _letterboxd_parts(entries: Sequence[Entry]) -> dict[str, str]:
     header, *lines = _letterboxd_lines(entries)
     parts = [[header]]
     size = len(header)
@@ -104,6 +120,9 @@ def _list_cell(texts: Sequence[str]) -> str:
 
 def _our_cells(entry: Entry) -> list[object]:
     film, viewing = entry.film, entry.viewing or Viewed()
+    details, note, when = entry.on_list, viewing.note or entry.list_note, entry.when
+    if details and entry.status == LIST:
+        film, note, when = replace(film, letterboxd_uri=details.address), details.description, details.made_at
     return [
         film.imdb_id,
         film.tmdb_id,
@@ -111,14 +130,18 @@ def _our_cells(entry: Entry) -> list[object]:
         film.year,
         entry.stars and f"{entry.stars:g}",
         entry.status,
-        viewing.day or (entry.when and entry.when.isoformat()),
+        viewing.day or (when and when.isoformat()),
         entry.site_id,
         guarded(film.letterboxd_uri),
         _list_cell(film.other_titles),
         _list_cell(entry.not_these),
-        guarded(viewing.note),
+        guarded(note),
         "yes" * viewing.is_rewatch,
         viewing.stars and f"{viewing.stars:g}",
+        guarded(tags_as_text(viewing.tags)),
+        details and guarded(details.name),
+        details and details.key,
+        entry.place or None,
     ]
 
 
@@ -131,9 +154,12 @@ def _letterboxd_lines(entries: Iterable[Entry]) -> list[str]:
     """The header, then each film's lines as one text, so that they stay in one file."""
     by_film = defaultdict(list)
     for entry in entries:
-        by_film[film_key(entry)].append(entry)
-    films = ([LETTERBOXD_HEADER], *map(_letterboxd_rows, by_film.values()))
-    return ["".join(",".join(cells) + "\n" for cells in rows) for rows in films]
+        if not entry.on_list:
+            by_film[film_key(entry)].append(entry)
+    films = [list(_letterboxd_rows(of_film)) for of_film in by_film.values()]
+    has_tags = any(cells[-1] for rows in films for cells in rows)
+    header = (*LETTERBOXD_HEADER, "Tags") if has_tags else LETTERBOXD_HEADER
+    return ["".join(",".join(cells[: len(header)]) + "\n" for cells in rows) for rows in ([header], *films)]
 
 
 def _letterboxd_rows(of_film: list[Entry]) -> Iterator[tuple[str, ...]]:
@@ -158,6 +184,7 @@ def _letterboxd_rows(of_film: list[Entry]) -> Iterator[tuple[str, ...]]:
             "true" * viewing.is_rewatch,
             _quoted_for_letterboxd(note_as_review(viewing.note)),
             "true" * ("liked" in statuses),
+            _quoted_for_letterboxd(tags_as_text(viewing.tags)),
         )
 
 

@@ -25,7 +25,7 @@ class Command(SiteCommand):
             "--scale", type=whole_number(1, HIGHEST_TOP_MARK), help="What the ratings are out of, if unclear."
         )
         parser.add_argument("--dates", choices=CHOICES["dates"], help="Day or month first, if unclear.")
-        parser.add_argument("--unrated", choices=CHOICES["unrated"], help="What a list without ratings is.")
+        parser.add_argument("--unrated", choices=CHOICES["unrated"], help="What films without ratings are.")
         parser.add_argument("--column", help="The heading or number of the member's ratings, or `none`.")
         parser.add_argument("--profile", help="The member's Netflix profile, if the file holds several.")
         parser.add_argument("--json", action="store_true")
@@ -43,11 +43,16 @@ class Command(SiteCommand):
             progress("Matching films", 0)
             imports.run_now(member_import)
         rows = list(member_import.rows.select_related("film").order_by("pk"))
+        lists = imports.lists_brought_by(member_import)
         if given["json"]:
             unread = {name: getattr(member_import, name) for name in ("unread_columns", "unread_files")}
-            self.stdout.write(json.dumps({"rows": [_as_json(row) for row in rows], **unread}))
+            brought = [{"id": each.film_list_id, "name": each.film_list.name} for each in lists]
+            self.stdout.write(
+                json.dumps({"rows": [_as_json(row) for row in rows], **unread, "lists": brought})
+            )
         else:
-            self.stdout.write("\n".join([_as_text(rows), *_unread_lines(member_import)]))
+            named = [f"List: {each.film_list.name}" for each in lists]
+            self.stdout.write("\n".join([_as_text(rows), *named, *_unread_lines(member_import)]))
 
 
 def _asked(question: Question) -> str:
@@ -75,7 +80,8 @@ def _as_json(row: ImportRow) -> dict[str, Any]:
 
 def _as_text(rows: list[ImportRow]) -> str:
     counts = Counter(row.outcome.replace("_", " ") for row in rows)
-    lines = [f"{len(rows):,} rows: {', '.join(f'{count:,} {outcome}' for outcome, count in counts.items())}."]
+    outcomes = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items())
+    lines = [f"{len(rows):,} rows: {outcomes}." if rows else "0 rows."]
     if left := [[f"{r.file}, line {r.line}", r.film_name, r.outcome, r.note] for r in rows if not r.film]:
         lines.append(as_table(left, left=range(4)))
     if any(row.outcome in ImportRow.UNMATCHED for row in rows):

@@ -27,6 +27,7 @@ from recommender.services.base import changes
 from recommender.services.base.turns import Turns
 from recommender.services.catalogue import claims, films
 from recommender.services.duplicates.staff_edits import edits_of_both
+from recommender.services.film_lists.moves import move_entries
 from recommender.services.histories import standings
 from recommender.services.histories.import_rows import update_outcomes
 
@@ -83,6 +84,7 @@ def _merge(keeper: Film, duplicate: Film) -> None:
     moved += _move(Event, keeper, duplicate, "user", "type", "time")
     _move(ImportRow.candidates.through, keeper, duplicate, "importrow")
     _move(ImportRow.rejected.through, keeper, duplicate, "importrow")
+    move_entries(duplicate, keeper)
     _join_entries(keeper, duplicate)
     in_private_sets = Dataset.objects.private().filter(film_sources__film__in=[keeper, duplicate])
     changes.request_rebuilds([None, *in_private_sets.values_list("pk", flat=True)], ratings=moved + 1)

@@ -13,6 +13,7 @@ from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import identity
 from recommender.services.catalogue.claims import IN_A_CATALOGUE
 from recommender.services.catalogue.films import as_records
+from recommender.services.film_lists.moves import move_entries
 from recommender.services.histories import additions, standings
 from recommender.services.histories.import_rows import update_outcomes
 
@@ -88,6 +89,7 @@ def move_member(user: User, film: Film, twin: Film) -> None:
         ImportRow.objects.filter(member_import__user=user, film=film).update(film=twin, is_chosen=True)
         user.library.filter(film=film).update(film=twin)
         standings.move(user, source=film, target=twin)
+        move_entries(film, twin, user)
         update_outcomes(user, [twin.pk])
         user.twin_questions.filter(film=film).delete()
         changes.outdate_lists([user.pk])

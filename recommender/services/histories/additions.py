@@ -7,11 +7,11 @@ from dataclasses import replace
 from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from recommender.formats.history.entries import tidy
+from recommender.formats.history.entries import LISTED, tidy
 from recommender.formats.matching.joins import filled_in
 from recommender.formats.matching.titles import split_year
 from recommender.formats.records import FilmRecord
-from recommender.models import Film, Source, Statement, User
+from recommender.models import Film, ImportRow, ListEntry, Source, Statement, User
 from recommender.services.base import changes, throttles
 from recommender.services.base.turns import batches
 from recommender.services.catalogue import claims, films, genres, identity
@@ -129,8 +129,12 @@ def approve(chosen: QuerySet[Film]) -> int:
 
 
 def unlink_from_member(user: User, film_ids: Collection[int]) -> None:
-    """Forget that the member has those of these films that they have said nothing about."""
-    has_spoken = Exists(Statement.objects.filter(user=user, film=OuterRef("film")))
+    """Forget that the member has those of these films that they have said nothing about, nor listed."""
+    has_spoken = (
+        Exists(Statement.objects.filter(user=user, film=OuterRef("film")))
+        | Exists(ListEntry.objects.filter(added_by=user, film=OuterRef("film")))
+        | Exists(ImportRow.objects.filter(member_import__user=user, status=LISTED, film=OuterRef("film")))
+    )
     with changes.film_removal():
         for some in batches(list(film_ids)):
             AddedBy.objects.filter(~has_spoken, user=user, film__in=some).delete()
@@ -155,7 +159,8 @@ def _delete_abandoned(among: QuerySet[Film]) -> None:
     abandoned = among.filter(status=Film.Status.PROPOSED, added_by=None, library_items=None)
     # A private set has these too, and now they are its alone.
     claims.leave_to_private_sets(list(abandoned.filter(sources__isnull=False).values_list("pk", flat=True)))
-    films.delete_films(abandoned.filter(ratings=None, marks=None))
+    is_on_a_list = Exists(ListEntry.objects.filter(film=OuterRef("pk"), added_by__isnull=False))
+    films.delete_films(abandoned.filter(~is_on_a_list, ratings=None, marks=None))
 
 
 def _keep_for(user: User, film: Film) -> None:

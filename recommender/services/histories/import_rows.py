@@ -9,6 +9,7 @@ from itertools import groupby
 from django.db.models import Count, Min, Q, QuerySet
 
 from recommender.formats.history import Entry
+from recommender.formats.history.entries import LISTED
 from recommender.formats.history.sources import NETFLIX
 from recommender.formats.matching.titles import search_key
 from recommender.formats.records import FACTS, FilmRecord
@@ -23,6 +24,9 @@ Outcome = ImportRow.Outcome
 # Rows with the same key and Letterboxd address are known to be about the same film.
 Naming = tuple[str, str]
 
+# The statuses of the rows that say something of a film.
+USABLE = (*Statement.Kind.values, LISTED)
+
 _FILM_FIELDS = [name for name in FACTS if hasattr(ImportRow, name)]
 _ENTRY_FIELDS = ("file", "line", "stars", "when", "note", "site_id", "not_these", "is_synced", "viewing")
 
@@ -32,8 +36,8 @@ def rows_for(entries: Sequence[Entry], member_import: Import) -> list[ImportRow]
     if member_import.source == NETFLIX:  # It has a row for each sitting, and all mean one film.
         return rows
     namesakes = defaultdict(list)
-    for row in rows:
-        namesakes[row.key].append(row)
+    for row in rows:  # A list may hold a film twice, or a namesake, and says nothing of which one was seen.
+        namesakes[row.key, row.status == LISTED and row.file].append(row)
     for alike in namesakes.values():
         _tell_apart(alike)
     return rows
@@ -63,7 +67,9 @@ def statements_from(rows: Sequence[ImportRow], user: User) -> list[Statement]:
         return row.member_import_id, row.when or UNDATED, is_wish, -files.index(row.file), row.pk
 
     return [
-        statement_from(row, user, row.status) for row in sorted(rows, key=place) if row.status != Kind.DIARY
+        statement_from(row, user, row.status)
+        for row in sorted(rows, key=place)
+        if row.status not in (Kind.DIARY, LISTED)
     ]
 
 
@@ -108,11 +114,14 @@ def outcome_counts(member_import: Import) -> dict[str, int]:
 
 def visible_rows(member_import: Import) -> QuerySet[ImportRow]:
     """An import's rows, but for those that name a film over its owner's age limit."""
-    user = member_import.user
+    return rows_within_age_limit(member_import.user, member_import.rows.all())
+
+
+def rows_within_age_limit(user: User, rows: QuerySet[ImportRow]) -> QuerySet[ImportRow]:
     if user.age_limit is None:
-        return member_import.rows.all()
+        return rows
     unsuitable = Film.objects.exclude(user.within_age_limit())
-    named = member_import.rows.exclude(is_synced=True, film=None)  # They did not write these titles.
+    named = rows.exclude(is_synced=True, film=None)  # They did not write these titles.
     return named.exclude(film__in=unsuitable).exclude(candidates__in=unsuitable)
 
 
@@ -132,7 +141,7 @@ def _row_for(entry: Entry, member_import: Import) -> ImportRow:
     naming = (film.imdb_id, film.tmdb_id, search_key(f"0 {film.title}"), film.year, entry.site_id or 0)
     status = entry.status_if_film or entry.status
     can_match = is_film or bool(film.imdb_id)
-    is_due = can_match and status in Statement.Kind.values
+    is_due = can_match and status in USABLE
     return ImportRow(
         member_import=member_import,
         # A choice about a film must not carry its trailer, or the series of that name, along with it.
@@ -170,7 +179,7 @@ def _digest(naming: tuple[object, ...]) -> str:
 def update_outcomes(user: User, film_ids: Iterable[int]) -> None:
     """Work out again which rows about these films took effect, and why the others did not."""
     for some in batches(list(film_ids)):
-        rows = {row.pk: row for row in rows_of(user).filter(film__in=some)}
+        rows = {row.pk: row for row in rows_of(user).filter(film__in=some).exclude(status=LISTED)}
         reasons: dict[int | None, str] = {}
         for history in standings.statements_of(user, some).values():
             reasons |= _diary_reasons(history, rows, dict(_reasons(history, rows)))

@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from recommender.formats.history.entries import LISTED
 from recommender.models import Film, Import, ImportRow, Statement, User
 from recommender.services.base import background, changes
 from recommender.services.base.turns import Turns, id_batches
 from recommender.services.catalogue import films, genres, identity
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import imported as imported_lists
 from recommender.services.histories import additions, row_viewings, standings
-from recommender.services.histories.import_rows import Outcome, rows_of, update_outcomes
+from recommender.services.histories.import_rows import USABLE, Outcome, rows_of, update_outcomes
 from recommender.services.imports.importer import ROWS_A_TURN, assign, film_record_for
 from recommender.services.imports.matcher import Doubt, Finding
 
 State = Import.State
-_USABLE = Statement.Kind.values
 
 
 def choose_film(row: ImportRow, film: Film | None) -> None:
@@ -27,12 +28,16 @@ def choose_film(row: ImportRow, film: Film | None) -> None:
     user = row.member_import.user
     with changes.film_removal(), changes.member_write(user):
         row = _read_again(row)
-        alike = list(_named_like(row).filter(is_film=row.is_film, status__in=_USABLE).order_by("pk"))
+        alike = list(_named_like(row).filter(is_film=row.is_film, status__in=USABLE).order_by("pk"))
         if film:
             finding = Finding(Film.objects.get_current(film.pk).pk, is_chosen=True)
         else:
             finding = Finding(rejected=_films_offered_to(row), is_chosen=True)
         left = assign(user, [(each, finding) for each in alike])
+        for imported_list in (
+            imported_lists.due_lists(row.member_import).filter(entries__row__key=row.key).distinct()
+        ):
+            left |= imported_lists.fill(user, imported_list)
         additions.unlink_from_member(user, left)
 
 
@@ -85,6 +90,10 @@ def undo_import(member_import: Import) -> None:
 
 def undo_steps(member_import: Import, turns: Turns) -> Iterator[None]:
     user = member_import.user
+    for imported_list in member_import.lists.all():
+        with turns.take(), changes.film_removal():
+            additions.unlink_from_member(user, imported_lists.withdraw(user, imported_list))
+        yield
     for some in id_batches(member_import.rows.order_by("film", "pk"), ROWS_A_TURN):
         with turns.take(), changes.film_removal(), changes.member_write(user):
             rows = ImportRow.objects.filter(pk__in=some)
@@ -95,9 +104,12 @@ def undo_steps(member_import: Import, turns: Turns) -> Iterator[None]:
             if rows.filter(outcome=Outcome.AMBIGUOUS).exists():
                 changes.outdate_lists([user.pk])  # Their candidates were held back from the list.
             _reopen_followers(member_import, rows.filter(is_chosen=True))
+            listed = {
+                film_id for film_id in rows.filter(status=LISTED).values_list("film", flat=True) if film_id
+            }
             rows.delete()
             update_outcomes(user, film_ids)
-            additions.unlink_from_member(user, film_ids)
+            additions.unlink_from_member(user, {*film_ids, *listed})
         yield
     Import.objects.filter(pk=member_import.pk).update(progress=1)
 
@@ -107,6 +119,9 @@ def forget_import(member_import: Import) -> None:
     turns = Turns()
     if Import.objects.filter(pk=member_import.pk, state=State.UNDONE).exists():
         undo_import(member_import)  # It may be only half undone.
+    for imported_list in member_import.lists.all():
+        with turns.take():
+            imported_lists.keep_without_report(member_import.user, imported_list)
     for some in id_batches(member_import.rows.all(), 2000):
         with turns.take(), changes.member_write(member_import.user):
             row_viewings.drop_unplaced(member_import.user, some)
@@ -123,7 +138,7 @@ def _reopen_followers(member_import: Import, chosen: QuerySet[ImportRow]) -> Non
     later = rows_of(member_import.user).filter(member_import__gt=member_import.pk, is_chosen=False)
     alike = chosen.filter(key=OuterRef("key"))
     on_its_film = later.filter(Exists(alike.filter(film=OuterRef("film"))))
-    turned_down = later.filter(Exists(alike.filter(film=None)), status__in=_USABLE)
+    turned_down = later.filter(Exists(alike.filter(film=None)), status__in=USABLE)
     ImportRow.rejected.through.objects.filter(importrow__in=turned_down).delete()
     if on_its_film.update(is_due=True, doubt=Doubt.CONTESTED) + turned_down.update(is_due=True):
         background.send("import_histories")
@@ -136,7 +151,7 @@ def _named_like(row: ImportRow) -> QuerySet[ImportRow]:
 def _read_again(row: ImportRow) -> ImportRow:
     _restore_statuses(_named_like(row).filter(status=Outcome.NOT_A_FILM))
     row = rows_of(row.member_import.user).get(pk=row.pk)
-    if row.status not in _USABLE:
+    if row.status not in USABLE:
         raise Refusal("That row is unreadable, so it cannot be matched.")
     return row
 

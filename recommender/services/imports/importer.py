@@ -11,6 +11,7 @@ from recommender.models import Film, Import, ImportRow, Statement, User
 from recommender.services.base import changes, locks
 from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import films, genres, identity
+from recommender.services.film_lists import imported
 from recommender.services.histories import additions, row_viewings, standings, viewing_rows
 from recommender.services.histories.import_rows import (
     Naming,
@@ -44,6 +45,12 @@ def steps_of(member_import: Import, turns: Turns) -> Iterator[None]:
     rows = list(_due_rows(member_import))
     if rows:
         yield from _Run(member_import, turns).steps(rows)
+    for imported_list in imported.due_lists(member_import):
+        with turns.take():
+            left = imported.fill(member_import.user, imported_list)
+        if left:
+            additions.unlink_from_member(member_import.user, left)
+        yield
     with changes.member_write(member_import.user):
         finished = Import.objects.filter(pk=member_import.pk, state__in=[State.WAITING, State.DONE])
         if not _due_rows(member_import).exists():  # The member may have asked for more meanwhile.
@@ -152,7 +159,7 @@ def _in_turns(groups: list[list[ImportRow]]) -> Iterator[list[int]]:
 
 
 def assign(user: User, findings: Sequence[tuple[ImportRow, Finding]]) -> set[int]:
-    """Give each row its finding. Returns the films that rows were taken off."""
+    """Give each row its finding. Returns the films that rows were taken off. Their lists are then due."""
     with changes.catalogue_write(), changes.member_write(user):
         moving = [row for row, finding in findings if row.film_id != finding.film_id]
         left = {row.film_id for row in moving if row.film_id}
@@ -166,6 +173,7 @@ def assign(user: User, findings: Sequence[tuple[ImportRow, Finding]]) -> set[int
         rows = [row for row, _ in findings]
         _say_of_new_films(user, rows, moving, left)
         save_rows(rows, ["film", "doubt", "is_chosen", "outcome", "reason", "is_due", "viewing"])
+        imported.rows_have_moved(rows)
 
         film_ids = {row.film_id for row, _ in findings if row.film_id}
         update_outcomes(user, film_ids | left)

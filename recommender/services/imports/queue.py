@@ -7,7 +7,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import Max, Min, Q, QuerySet
 
 from recommender.formats.matching.index import FilmIndex
-from recommender.models import Arrival, Film, Import, ImportRow
+from recommender.models import Arrival, Film, Import, ImportedList, ImportRow
 from recommender.services.base import locks
 from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import identity
@@ -35,8 +35,13 @@ def run_pending() -> None:
 
 def _pending() -> QuerySet[Import]:
     has_due_rows = Q(state=State.DONE, pk__in=ImportRow.objects.filter(is_due=True).values("member_import"))
+    has_due_lists = Q(
+        state=State.DONE, pk__in=ImportedList.objects.filter(is_due=True).values("member_import")
+    )
     is_half_undone = Q(state=State.UNDONE, progress__lt=1)
-    return Import.objects.filter(Q(state=State.WAITING) | has_due_rows | is_half_undone).defer("held")
+    return Import.objects.filter(
+        Q(state=State.WAITING) | has_due_rows | has_due_lists | is_half_undone
+    ).defer("held")
 
 
 class _Queue:

@@ -7,11 +7,12 @@ from typing import Any
 from django.utils import timezone
 
 from recommender.formats.history import Answers, ImportFile, Question, files_left_out, read_history, unpack
-from recommender.formats.history.entries import tidy
+from recommender.formats.history.entries import LIST, tidy
 from recommender.models import Import, ImportRow, User
-from recommender.services.base import background
+from recommender.services.base import background, changes
 from recommender.services.base.turns import Turns, batches
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import arrivals
 from recommender.services.histories import note_room
 from recommender.services.histories.import_rows import rows_for, rows_of
 
@@ -66,6 +67,7 @@ def answer(member_import: Import, **given: Any) -> None:
         asking.update(held=held)
         return
     _check_room(member_import.user, history)
+    arrivals.check_room(member_import.user, history.entries)
     if asking.update(state=Import.State.RECEIVING):  # Of two answers at once, only one goes on.
         ingest(member_import, history)
 
@@ -90,11 +92,16 @@ def ingest(member_import: Import, history: ImportFile) -> None:
         {"file": file, "columns": names} for file, names in history.unread_columns
     ]
     member_import.unread_files = [*member_import.unread_files, *history.unread_files]
-    member_import.save()
+    with changes.member_write(member_import.user):
+        arrivals.check_room(member_import.user, history.entries)
+        member_import.save()
+        lists = arrivals.open_lists(member_import, history.entries)
+    entries = [entry for entry in history.entries if entry.status != LIST]
     turns = Turns()
-    for rows in batches(rows_for(history.entries, member_import), 2000):
-        with turns.take():
-            ImportRow.objects.bulk_create(rows)
+    for some in batches(list(zip(entries, rows_for(entries, member_import), strict=True)), 2000):
+        with turns.take(), changes.member_write(member_import.user):
+            ImportRow.objects.bulk_create([row for _, row in some])
+            arrivals.add_rows(lists, some)
     Import.objects.filter(pk=member_import.pk, state=member_import.state).update(state=Import.State.WAITING)
     member_import.refresh_from_db()
     background.send("import_histories")

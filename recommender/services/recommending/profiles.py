@@ -28,7 +28,7 @@ _PROFILE = f"""
     FROM {Import._meta.db_table} upload
     JOIN {ImportRow._meta.db_table} line ON line.member_import_id = upload.id AND line.outcome = 'ambiguous'
     JOIN {ImportRow.candidates.through._meta.db_table} candidate ON candidate.importrow_id = line.id
-    WHERE upload.user_id IN ({{users}}) AND line.status <> 'watchlist'
+    WHERE upload.user_id IN ({{users}}) AND line.status NOT IN ('watchlist', 'listed')
     UNION ALL SELECT user_id, twin_id, 0, 0
     FROM {TwinQuestion._meta.db_table} WHERE user_id IN ({{users}}) AND NOT is_denied
     UNION ALL SELECT user_id, film_id, {RESTING}, 0
