@@ -248,7 +248,7 @@ def test_a_card_leads_to_the_chooser_and_back(signed_in, ada, favourites, films)
     assert titles_on(favourites)[-1] == "Romance A"
     chooser = press(signed_in, chooser, f"#list-{favourites.pk}")
     assert words(signed_in.get(films["Romance A"].get_absolute_url()), "#lists .chips a") == ["Weepies"]
-    back = urlsplit(soup(chooser).select_one(".chooser-head a")["href"])
+    back = urlsplit(soup(chooser).select_one(".task-head a")["href"])
     assert (back.path, parse_qs(back.query)["q"], back.fragment) == ("/films/", ["romance a"], "slot-1")
 
 
