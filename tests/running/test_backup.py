@@ -18,6 +18,7 @@ FILL = f"""
 from recommender.formats.records import FilmRecord
 from recommender.services import clients, groups, imports
 from recommender.services.accounts import feeds, tokens
+from recommender.services.film_lists import entries, keeping
 from recommender.services.histories import marks
 ada = User.objects.create_superuser("ada", password={PASSWORD!r})
 names = {{"1": "Amélie", "2": "Emma", "3": "Emma", "4": "Back\\\\slash"}}
@@ -30,7 +31,10 @@ rows += "Emma,1996,3,\\nLost,2025,2,\\nBad,,x,"
 imports.run_now(imports.start(ada, rows.encode(), "mine.csv"))
 imports.add_row_film(ImportRow.objects.get(title="Lost"))
 marks.set_mark(ada, Film.objects.get(title__startswith="Back"), "watchlist")
-groups.start_group(ada, "Friday")
+film_list = keeping.make_list(ada, "Rainy días", "Two\\nlines", groups.start_group(ada, "Friday"))
+for film in Film.objects.filter(year=1996):
+    entries.add_film(ada, film_list.pk, film)
+entries.remove_film(ada, film_list.pk, film)
 feeds.renew_feed(ada)
 print(tokens.create_token(ada))
 """
@@ -92,6 +96,8 @@ def test_a_site_moves_from_sqlite_to_postgresql_and_back(site, production_site, 
     ada = production_site.api(token)
     (pick,) = ada.recommendations()["results"]  # Both Emmas are still held back.
     assert ada.rate(pick["movie"]["id"], 3)["movie"]["title"] == "Back\\slash"
+    ada.post("me/lists/", {"name": "New"})
+    assert [own["count"] for own in ada.get("me/lists/")["results"]] == [0, 3]
     assert production_site.api().post("tokens/", {"username": "ada", "password": PASSWORD})
 
 

@@ -1,6 +1,6 @@
 """The films on a list. Whoever can see it may add one. Its owner orders them, and may remove any."""
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from recommender.models import Film, FilmList, ListEntry, User
@@ -14,11 +14,16 @@ MOST_FILMS = 10_000
 
 def shown_to(user: User) -> QuerySet[ListEntry]:
     """Any list's entries, in order, less the films that this member may not see."""
-    return ListEntry.objects.filter(film__in=Film.objects.visible_to(user)).order_by("position", "pk")
+    is_visible = Exists(Film.objects.visible_to(user).filter(pk=OuterRef("film")))
+    return ListEntry.objects.filter(is_visible).order_by("position", "pk")
 
 
 def entries_of(user: User, film_list: FilmList) -> QuerySet[ListEntry]:
     return shown_to(user).filter(film_list=film_list)
+
+
+def film_ids_of(user: User, film_list: FilmList) -> list[int]:
+    return list(entries_of(user, film_list).values_list("film", flat=True))
 
 
 def add_film(user: User, list_id: int, film: Film) -> bool:
@@ -35,14 +40,17 @@ def add_film(user: User, list_id: int, film: Film) -> bool:
         return True
 
 
-def remove_film(user: User, list_id: int, film: Film) -> bool:
-    """Returns whether it was there."""
+def remove_film(user: User, list_id: int, film: Film, *, can_undo: bool = True) -> bool:
+    """Returns whether it was there. Its note is erased as soon as there is no Undo."""
     with changing(user, list_id) as film_list:
         entry = film_list.entries.filter(film=films.current_id(film.pk)).first()
         if entry:
             _check_is_theirs(user, film_list, entry)
             entry.removed_at = timezone.now()
-            entry.save(update_fields=["removed_at"])
+            if not can_undo:
+                entry.removed_at -= UNDO_TIME
+                entry.note = ""
+            entry.save(update_fields=["removed_at", "note"])
         return entry is not None
 
 
@@ -60,11 +68,12 @@ def put_back(user: User, list_id: int, film: Film) -> None:
 
 
 def move_film(user: User, list_id: int, film: Film, place: int) -> None:
-    """To this place, from 1, among the films that they see. One past the end is the last."""
+    """To this place, from 1, among the films that they see. A place beyond either end is that end."""
     with changing(user, list_id, as_owner=True) as film_list:
         entries = entries_of(user, film_list)
         entry = entries.get(film=films.current_id(film.pk))
-        there = entries[place - 1 : place].first() or entries.latest("position", "pk")
+        place = min(max(place, 1), entries.count())
+        there = entries[place - 1]
         others = ListEntry.everything.filter(film_list=film_list)
         if there.position < entry.position:
             others.filter(position__range=(there.position, entry.position)).update(position=F("position") + 1)

@@ -6,12 +6,15 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from recommender.models import FilmList, Group, User
+from recommender.formats.history.entries import storable
+from recommender.formats.history.notes import as_note
+from recommender.models import FilmList, Group, ListEntry, User
 from recommender.services.base import changes
 from recommender.services.errors import Refusal
 
 MOST_LISTS = 1000
-LONGEST_DESCRIPTION = 20_000
+LONGEST_NAME, LONGEST_DESCRIPTION = 200, 20_000
+NOT_THEIR_GROUP = "You can share a list only with a group that you are in."
 
 
 def lists_of(user: User) -> QuerySet[FilmList]:
@@ -25,7 +28,7 @@ def make_list(user: User, name: str, description: str = "", group: Group | None 
         if user.film_lists.count() >= MOST_LISTS:
             raise Refusal(f"You can keep {MOST_LISTS:,} lists. Delete one first.")
         _hold_their_place(user, group)
-        return user.film_lists.create(name=name, description=description, group=group)
+        return user.film_lists.create(group=group, **_checked(name=name, description=description))
 
 
 def change_list(user: User, list_id: int, **fields: Any) -> FilmList:
@@ -33,7 +36,11 @@ def change_list(user: User, list_id: int, **fields: Any) -> FilmList:
     with changes.member_write(user):
         _hold_their_place(user, fields.get("group"))
         with changing(user, list_id, as_owner=True) as film_list:
-            FilmList.objects.filter(pk=list_id).update(**fields)
+            FilmList.objects.filter(pk=list_id).update(**_checked(**fields))
+            if (group := fields.get("group")) and group.pk != film_list.group_id:
+                # Those who added films for an earlier group are not named to this one.
+                strangers = ListEntry.everything.exclude(added_by__in=group.members.values("pk"))
+                strangers.filter(film_list=film_list).update(added_by=None)
             film_list.refresh_from_db()
             return film_list
 
@@ -53,8 +60,23 @@ def changing(user: User, list_id: int, *, as_owner: bool = False) -> Iterator[Fi
         yield film_list
 
 
+def _checked(**fields: Any) -> dict[str, Any]:
+    """With spaces for the characters that cannot be stored or shown."""
+    for field, tidied, longest in [
+        ("name", storable, LONGEST_NAME),
+        ("description", as_note, LONGEST_DESCRIPTION),
+    ]:
+        if field in fields:
+            fields[field] = tidied(fields[field]).strip()
+            if len(fields[field]) > longest:
+                raise Refusal(f"A list's {field} can have up to {longest:,} characters.", field=field)
+    if fields.get("name") == "":
+        raise Refusal("Give the list a name.", field="name")
+    return fields
+
+
 def _hold_their_place(user: User, group: Group | None) -> None:
     """Leaving a group takes their lists out of it, so they must not leave while one is being shared."""
     held = Group.objects.select_for_update().filter(pk=group.pk).first() if group else None
     if group and not (held and held.members.contains(user)):
-        raise Refusal("You can share a list only with a group that you are in.", field="group")
+        raise Refusal(NOT_THEIR_GROUP, field="group")
