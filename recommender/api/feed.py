@@ -27,9 +27,17 @@ class FeedItemSerializer(serializers.Serializer[None]):
 
 class FeedQuery(FilterQuery):
     n = serializers.IntegerField(
-        min_value=1, max_value=LONGEST, required=False, help_text="By default 10, or the whole watchlist."
+        min_value=1,
+        max_value=LONGEST,
+        required=False,
+        help_text="By default 10, or all of a watchlist or list.",
     )
-    list = serializers.ChoiceField(feeds.SOURCES, default="top")
+    list = serializers.RegexField(
+        r"^(top|watchlist|[0-9]{1,18})$",
+        default="top",
+        help_text="`top`, `watchlist`, or the id of one of the member's lists.",
+        error_messages={"invalid": "Give top, watchlist, or a list's id."},
+    )
 
 
 class MyFeed(APIView):
@@ -51,7 +59,7 @@ class FeedItems(APIView):
 
     @extend_schema(parameters=[FeedQuery], responses=FeedItemSerializer(many=True))
     def get(self, request: Request, secret: str) -> Response:
-        """A member's top films or watchlist, for Radarr. Answers 409 if it is empty or has no TMDB id."""
+        """A member's top films, watchlist or list, for Radarr. Answers 409 if empty or with no TMDB id."""
         user = feeds.owner_of(secret)
         if user is None:
             raise Http404("This feed's address is wrong, or has been revoked.")

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from recommender.api.fields import TextField, checked_query
+from recommender.api.film_lists import list_for
 from recommender.api.films import DetailsQuery, FilmSerializer
 from recommender.api.groups import JointListSerializer, joint_response
 from recommender.api.recommendations import in_library_field
@@ -48,6 +49,7 @@ class EveningQuery(DetailsQuery):
     watchlists = serializers.BooleanField(
         default=False, help_text="Keep to the caller's watchlist, and those that companions share."
     )
+    list = serializers.IntegerField(min_value=1, required=False, help_text="Keep to the list with this id.")
 
 
 class EveningSerializer(JointListSerializer):
@@ -84,7 +86,8 @@ class MyTonight(APIView):
         """Three films for whoever is watching."""
         query = checked_query(EveningQuery, request)
         audience = tonight.audience_of(member(request), query.pop("companion", []))
-        asked = query.pop("mood", ""), query.pop("q", ""), query.pop("watchlists")
+        film_list = list_for(request, query.pop("list")) if "list" in query else None
+        asked = query.pop("mood", ""), query.pop("q", ""), query.pop("watchlists"), film_list
         choice = tonight.choose(audience, tonight.filters_for(audience, **query), *asked)
         response = joint_response(audience, choice.film_ids, choice.note)
         if choice.notices:

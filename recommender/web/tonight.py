@@ -13,9 +13,11 @@ from recommender.engine.lists.filters import OLDEST_VIEWER
 from recommender.engine.moods import MOODS
 from recommender.formats.asking.requests import LONGEST_REQUEST
 from recommender.http.requests import film_for, member
+from recommender.models import FilmList
 from recommender.services import groups
 from recommender.services.asking import tonight
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import keeping
 from recommender.services.histories import marks
 from recommender.services.recommending import together
 from recommender.web import groups as group_pages
@@ -41,6 +43,12 @@ class EveningForm(ToneForm):
     q = forms.CharField(label="Or in your own words", required=False, max_length=LONGEST_REQUEST)
     age = forms.IntegerField(label="Youngest viewer", required=False, min_value=0, max_value=OLDEST_VIEWER)
     watchlists = forms.BooleanField(label="Only from our watchlists", required=False)
+    list = forms.ModelChoiceField(
+        FilmList.objects.none(),
+        label="From a list",
+        required=False,
+        error_messages={"invalid_choice": "That list has been deleted, or is not shared with you."},
+    )
     anywhere = forms.BooleanField(label="Also films outside the library", required=False)
 
     def __init__(self, request: HttpRequest) -> None:
@@ -48,6 +56,9 @@ class EveningForm(ToneForm):
         self.user = member(request)
         self.names = list(groups.companions_of(self.user).values_list("username", flat=True))
         self.fields["companion"].choices = [(name, name) for name in self.names]  # type: ignore[attr-defined]
+        lists = keeping.lists_of(self.user)
+        self.fields["list"].queryset = lists  # type: ignore[attr-defined]
+        self.lists = [(str(pk), name) for pk, name in lists.values_list("pk", "name")]
 
     def clean(self) -> None:
         try:
@@ -68,7 +79,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     filters = tonight.filters_for(
         audience, given["runtime_max"], given["age"], in_library, given["tone"], given["acclaimed"]
     )
-    choice = tonight.choose(audience, filters, given["mood"], given["q"], given["watchlists"])
+    choice = tonight.choose(audience, filters, given["mood"], given["q"], given["watchlists"], given["list"])
     if choice.picks:
         shown = tiles.recommended_tiles(request, [choice.picks[film_id] for film_id in choice.film_ids])
     else:

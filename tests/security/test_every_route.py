@@ -54,6 +54,8 @@ RULES = [
         r"api/v1/me/(taste|imports|imports/add-missing|export|groups|groups/join|feed|delete)/",
     ),
     ("member", r"api/v1/me/movies/(<int:movie_id>/)?"),
+    ("member", r"api/v1/me/lists/"),
+    ("owner", r"api/v1/me/lists/<int:list_id>/.*"),
     ("member", r"api/v1/(recommendations/|movies/(<int:movie_id>/(similar/)?)?)"),
     ("anyone", r"sign-in/provider/((callback|sign-up)/)?"),
     ("member", r"account/provider/(link|unlink|confirm)/"),

@@ -1,4 +1,4 @@
-"""A member's top films or watchlist at a secret address, in the shape that Radarr's custom list reads."""
+"""A member's top films, watchlist or lists at a secret address, as Radarr's custom list reads them."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,10 +10,9 @@ from recommender.models import Feed, Mark, User
 from recommender.services.accounts import promotions
 from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import entries, keeping
 from recommender.services.recommending import cards, lists, live_model
 from recommender.services.recommending.profiles import profile_of
-
-SOURCES = ("top", "watchlist")
 
 
 class NothingToFeed(Exception):
@@ -37,13 +36,16 @@ def owner_of(secret: str) -> User | None:
 
 
 def feed_items(user: User, n: int | None, filters: Filters, source: str = "top") -> list[dict[str, Any]]:
-    """The feed's films, without unknown ids: one null makes Radarr refuse the whole list."""
-    if source == "watchlist":
-        films = cards.cards_in_order(_watchlist(user, filters)[:n])
-    else:
+    """The feed's films, without unknown ids: one null makes Radarr refuse the whole list.
+
+    The `source` is "top", "watchlist" or a list's id.
+    """
+    if source == "top":
         films = [
             pick["movie"] for pick in lists.top_list(user, n or USUAL_LENGTH, filters=filters)["results"]
         ]
+    else:
+        films = cards.cards_in_order(_within(filters, user, _chosen(user, source))[:n])
     if not films:
         raise NothingToFeed(_why_empty(source, filters))
     if not any(film["tmdb_id"] for film in films):
@@ -53,19 +55,26 @@ def feed_items(user: User, n: int | None, filters: Filters, source: str = "top")
 
 
 def _why_empty(source: str, filters: Filters) -> str:
-    if source == "watchlist":
-        cause = "No film on your watchlist passes these filters" if filters else "Your watchlist is empty"
-    else:
+    if source == "top":
         limits = "these filters and your preferences" if filters else "your preferences"
         cause = f"No film is left to recommend within {limits}"
+    else:
+        name = "watchlist" if source == "watchlist" else "list"
+        cause = f"No film on your {name} passes these filters" if filters else f"Your {name} is empty"
     return f"{cause}. This is an error so that Radarr does not clean out its library."
 
 
-def _watchlist(user: User, filters: Filters) -> list[int]:
+def _chosen(user: User, source: str) -> list[int]:
+    if source == "watchlist":
+        return lists.marked_films(user, Mark.Kind.WATCHLIST)
+    return entries.film_ids_of(user, keeping.lists_of(user).get(pk=source))
+
+
+def _within(filters: Filters, user: User, film_ids: list[int]) -> list[int]:
     """Radarr should keep every film that they chose, so of their lasting limits only the age applies."""
     if filters.gems:
-        raise Refusal("The watchlist cannot be narrowed to hidden gems.", field="gems")
+        raise Refusal("Only your top films can be narrowed to hidden gems.", field="gems")
     recommender = live_model.current().recommender
     profile = replace(profile_of(user), limits=Filters(age=user.age_limit))
     allowed = set(recommender.catalogue.ids[recommender.fitting(profile, filters)].tolist())
-    return [film_id for film_id in lists.marked_films(user, Mark.Kind.WATCHLIST) if film_id in allowed]
+    return [film_id for film_id in film_ids if film_id in allowed]

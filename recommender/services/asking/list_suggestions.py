@@ -1,5 +1,7 @@
 """Films that would belong on a member's list: the answer to a wish that is made of its films and its name."""
 
+import re
+
 import numpy as np
 
 from recommender.engine.catalogue import positions
@@ -17,6 +19,7 @@ MOST_EXAMPLES = 8
 # Part of a list's name counts if it is true of this share of its films. Few texts name every theme.
 TRUE_OF_MOST, TRUE_OF_A_THEME = 0.8, 0.3
 _MADE_OF_TERMS = ("theme", "genre", "country", "language", "person", "manner")
+_ABOUT_THE_LIST = re.compile(r"(?i)\b(?:top \d+|(?:watch|short)?lists?|ranked)\b")
 
 
 def suggestions(user: User, film_list: FilmList, n: int = USUAL_LENGTH) -> list[Recommendation]:
@@ -37,6 +40,7 @@ def _wish_of(name: str, film_ids: tuple[int, ...], library: Library) -> Understa
     ids = library.recommender.catalogue.ids
     films = positions(ids, film_ids)
     films = films[np.append(library.is_shown, False)[films]]
+    name = _ABOUT_THE_LIST.sub("", name)
     request = read_request(name, library)
     if not len(films):
         pieces = [piece for piece in request.pieces if piece.kind != "unknown"]

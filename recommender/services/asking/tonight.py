@@ -12,11 +12,12 @@ from django.utils.text import get_text_list
 
 from recommender.engine.lists.filters import DEEPEST, USUAL_LENGTH, Filters
 from recommender.engine.lists.groups import suitable, with_one_library
-from recommender.models import Film, Mark, User
+from recommender.models import Film, FilmList, Mark, User
 from recommender.services import groups
 from recommender.services.asking.answers import Question, picks_for
 from recommender.services.asking.understanding import Chip, Library
 from recommender.services.errors import Refusal
+from recommender.services.film_lists import entries
 from recommender.services.recommending import lists, live_model, together
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.filter_names import filters_from
@@ -80,20 +81,25 @@ def filters_for(
 
 
 def choose(
-    audience: Audience, filters: Filters, mood: str = "", wish: str = "", from_watchlists: bool = False
+    audience: Audience,
+    filters: Filters,
+    mood: str = "",
+    wish: str = "",
+    from_watchlists: bool = False,
+    film_list: FilmList | None = None,
 ) -> Choice:
     filters = replace(filters, mood=mood)
     asked = Question(wish, Library.current(audience.age_limit)).understanding if wish else None
     fit = asked.fit(filters) if asked else None
-    if from_watchlists:
-        saved = Mark.objects.filter(user__in=audience.watchlists, kind=Mark.Kind.WATCHLIST)
-        filters = replace(filters, only_films=tuple(sorted(set(saved.values_list("film", flat=True)))))
+    kept_to = _kept_to(audience, from_watchlists, film_list)
+    if kept_to:
+        filters = replace(filters, only_films=tuple(sorted(set.intersection(*kept_to.values()))))
     picks, sorts = {}, dict[str, list[int]]()
     if len(audience.members) == 1:
         (user,) = audience.members
         if asked:
             top = picks_for(asked, user, filters=filters, fit=fit)
-        elif mood or from_watchlists:
+        elif mood or kept_to:
             top = lists.top_list(user, filters=filters)["results"]
         else:
             top, sorts = _something_different(user, filters)
@@ -103,10 +109,20 @@ def choose(
         film_ids = together.joint_list(audience, USUAL_LENGTH, filters, fit)
     chips, notices = (asked.chips(), asked.notices) if asked else ([], [])
     if not film_ids:
-        return Choice(
-            {}, {}, _why_none(audience, filters, {"your wish": fit.fits} if fit else {}), chips, notices
-        )
+        note = _why_none(audience, filters, {"your wish": fit.fits} if fit else {}, kept_to)
+        return Choice({}, {}, note, chips, notices)
     return Choice(_unlike_each_other(film_ids, sorts), picks, "", chips, notices)
+
+
+def _kept_to(audience: Audience, from_watchlists: bool, film_list: FilmList | None) -> dict[str, set[int]]:
+    """The sets of films that the choice must come from, by what to call each."""
+    kept_to = {}
+    if from_watchlists:
+        saved = Mark.objects.filter(user__in=audience.watchlists, kind=Mark.Kind.WATCHLIST)
+        kept_to["the watchlists"] = set(saved.values_list("film", flat=True))
+    if film_list:
+        kept_to["the list"] = set(entries.film_ids_of(audience.viewer, film_list))
+    return kept_to
 
 
 def _something_different(user: User, filters: Filters) -> tuple[list[Recommendation], dict[str, list[int]]]:
@@ -129,7 +145,9 @@ def _something_different(user: User, filters: Filters) -> tuple[list[Recommendat
     return list(chain(usual, *sorts.values())), film_ids
 
 
-def _why_none(audience: Audience, filters: Filters, wished: dict[str, np.ndarray]) -> str:
+def _why_none(
+    audience: Audience, filters: Filters, wished: dict[str, np.ndarray], kept_to: dict[str, set[int]]
+) -> str:
     """Names the limits that no film passes, or else those that clash."""
     recommender = live_model.current().recommender
     profiles = with_one_library(audience.profiles())
@@ -141,7 +159,7 @@ def _why_none(audience: Audience, filters: Filters, wished: dict[str, np.ndarray
         "the time that you have": [Filters(runtime_max=filters.runtime_max)],
         "the tone": [Filters(tones=filters.tones)],
         "keeping to acclaimed films": [Filters(acclaimed=filters.acclaimed)],
-        "keeping to the watchlists": [Filters(only_films=filters.only_films)],
+        **{f"keeping to {name}": [Filters(only_films=tuple(own))] for name, own in kept_to.items()},
         "the youngest viewer’s age": [Filters(age=filters.age)],
         "an account’s age limit": [Filters(age=own.age) for own in limits],
         "the genres and languages in Preferences": [
