@@ -48,7 +48,7 @@ class ListEntrySerializer(serializers.Serializer[None]):
     movie = FilmSerializer()
     position = serializers.IntegerField(help_text="Its place on the list, from 1, whatever the `order`.")
     note = serializers.CharField(allow_blank=True)
-    added_by = serializers.CharField(allow_null=True, help_text="Null on a private list.")
+    added_by = serializers.CharField(allow_null=True, help_text="Null unless they are in the list's group.")
 
 
 class PositionSerializer(serializers.Serializer[None]):
@@ -61,7 +61,9 @@ class EntriesQuery(FilterQuery):
     n = gems = None  # type: ignore[assignment]
     in_library = serializers.BooleanField(required=False, help_text="Keep to the films on the media server.")
     order = serializers.ChoiceField(
-        ["list", "best", "us"], default="list", help_text="The list's own, or best for the caller or its group."
+        ["list", "best", "us"],
+        default="list",
+        help_text="The list's own, or best for the caller or its group.",
     )
 
 
@@ -95,10 +97,12 @@ def _list_response(request: Request, film_list: FilmList, status: int = 200) -> 
 def _entry_rows(film_list: FilmList, film_ids: Sequence[int], whole: Sequence[int]) -> list[dict[str, Any]]:
     """For some films of the `whole` list."""
     places = {film_id: place for place, film_id in enumerate(whole, 1)}
-    stored = film_list.entries.filter(film__in=film_ids).values_list("film", "note", "added_by__username")
+    stored = film_list.entries.filter(film__in=film_ids).values_list("film", "note", "added_by")
+    members = User.objects.filter(watch_groups__film_lists=film_list, is_active=True)
+    names = dict(members.values_list("pk", "username"))
     rows = {
-        film_id: {"position": places[film_id], "note": note, "added_by": name if film_list.group_id else None}
-        for film_id, note, name in stored
+        film_id: {"position": places[film_id], "note": note, "added_by": names.get(adder_id)}
+        for film_id, note, adder_id in stored
     }
     return [
         {"movie": card, **rows[card["id"]]} for card in cards.cards_in_order(film_ids) if card["id"] in rows

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from recommender.formats.history.entries import storable
 from recommender.formats.history.notes import as_note
-from recommender.models import FilmList, Group, ListEntry, User
+from recommender.models import FilmList, Group, User
 from recommender.services.base import changes
 from recommender.services.errors import Refusal
 
@@ -37,10 +37,6 @@ def change_list(user: User, list_id: int, **fields: Any) -> FilmList:
         _hold_their_place(user, fields.get("group"))
         with changing(user, list_id, as_owner=True) as film_list:
             FilmList.objects.filter(pk=list_id).update(**_checked(**fields))
-            if (group := fields.get("group")) and group.pk != film_list.group_id:
-                # Those who added films for an earlier group are not named to this one.
-                strangers = ListEntry.everything.exclude(added_by__in=group.members.values("pk"))
-                strangers.filter(film_list=film_list).update(added_by=None)
             film_list.refresh_from_db()
             return film_list
 

@@ -85,22 +85,19 @@ def test_when_sharing_ends_the_owner_keeps_it_all_and_the_others_are_shut_out(sh
     assert (keeping.lists_of(ada).get().group, titles_on(shared)) == (None, [*"ABC"])
 
 
-def test_a_new_group_is_not_told_who_added_for_the_old_one(shared, ada, ben, abcd):
+def test_only_those_in_the_lists_group_are_named(shared, ada, ben, api, abcd):
+    def named(group):
+        keeping.change_list(ada, shared.pk, group=group)
+        return [row["added_by"] for row in api.get(f"/api/v1/me/lists/{shared.pk}/movies/").json()["results"]]
+
     entries.add_film(ben, shared.pk, abcd[2])
-    keeping.change_list(ada, shared.pk, group=None)
-    keeping.change_list(ada, shared.pk, group=shared.group)
-    assert adders_of(shared) == ["ada", "ada", "ben"]
-    keeping.change_list(ada, shared.pk, group=group_of(ada))
-    assert adders_of(shared) == ["ada", "ada", None]
+    assert named(None) == [None, None, None]
+    assert named(group_of(ada)) == ["ada", "ada", None]
+    assert named(shared.group) == ["ada", "ada", "ben"]
+    User.objects.filter(pk=ben.pk).update(is_active=False)
+    assert named(shared.group) == ["ada", "ada", None]
     with pytest.raises(Refusal, match="a group that you are in"):
-        keeping.change_list(ada, shared.pk, group=group_of(ben))
-
-
-def test_saving_a_list_as_it_is_forgets_no_adder(shared, ada, ben, abcd):
-    entries.add_film(ben, shared.pk, abcd[2])
-    groups.leave(ben, shared.group)
-    keeping.change_list(ada, shared.pk, name="Renamed", group=shared.group)
-    assert adders_of(shared) == ["ada", "ada", "ben"]
+        named(group_of(ben))
 
 
 def test_a_list_goes_with_its_owner_and_outlasts_an_adder(shared, ada, ben, abcd):
