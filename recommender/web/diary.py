@@ -15,11 +15,12 @@ from django.utils import formats, timezone
 from django.views.decorators.http import require_safe
 
 from recommender.formats.history.notes import LONGEST_NOTE
+from recommender.formats.history.tags import LONGEST_TAG, LONGEST_TAGS, tags_as_text
 from recommender.http.requests import film_for, form_page, member, next_page
 from recommender.models import Film, Viewing
 from recommender.services.browsing import years
 from recommender.services.errors import Refusal
-from recommender.services.histories import diary
+from recommender.services.histories import diary, diary_search
 from recommender.web import tiles
 from recommender.web.actions import action, offer_undo
 from recommender.web.tiles import Tile
@@ -40,17 +41,28 @@ class ViewingForm(forms.Form):
         max_length=LONGEST_NOTE,
         show_hidden_initial=True,
     )
+    tags = forms.CharField(
+        label="Tags",
+        help_text="With commas between, such as: cinema, with family",
+        required=False,
+        max_length=LONGEST_TAGS,
+        show_hidden_initial=True,
+    )
 
     def __init__(self, data: Any = None, initial: dict[str, Any] | None = None) -> None:
         super().__init__(data, initial=initial or {"watched_on": timezone.localdate()})
         self.fields["watched_on"].widget.attrs |= {"min": diary.FIRST_DAY, "max": diary.latest_day()}
+
+    def clean_tags(self) -> list[str]:
+        return self.cleaned_data["tags"].split(",")
 
 
 class EditForm(ViewingForm):
     is_rewatch = forms.BooleanField(label="I had seen it before", required=False, show_hidden_initial=True)
 
     def __init__(self, data: Any, viewing: Viewing) -> None:
-        super().__init__(data, initial={name: getattr(viewing, name) for name in self.base_fields})
+        shown = {name: getattr(viewing, name) for name in self.base_fields}
+        super().__init__(data, initial=shown | {"tags": tags_as_text(viewing.tags)})
         self.fields["watched_on"].required = viewing.watched_on is not None
         if diary.follows_another(viewing):
             del self.fields["is_rewatch"]
@@ -59,6 +71,8 @@ class EditForm(ViewingForm):
         edits = {name: self.cleaned_data[name] for name in self.changed_data}
         if "note" in edits:
             edits["note_before"] = self.data.get(self["note"].html_initial_name)
+        if "tags" in edits and (before := self.data.get(self["tags"].html_initial_name)) is not None:
+            edits["tags_before"] = [tag.strip() for tag in before.split(",")]
         return edits
 
 
@@ -73,6 +87,16 @@ class MonthForm(forms.Form):
         if not year:
             return ()
         return date(year, month or 1, 1), date(year, month or 12, monthrange(year, month or 12)[1])
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(label="The search", required=False, max_length=diary_search.LONGEST_SEARCH)
+    tag = forms.CharField(label="The tag", required=False, max_length=LONGEST_TAG)
+
+    def ids_among(self, viewings: QuerySet[Viewing]) -> list[int]:
+        if not self.is_valid():
+            return []
+        return diary_search.matching_ids(viewings, self.cleaned_data["q"], self.cleaned_data["tag"])
 
 
 @dataclass
@@ -91,14 +115,18 @@ def overview(request: HttpRequest) -> HttpResponse:
     user, form = member(request), MonthForm(request.GET)
     days = form.days()
     viewings = diary.viewings_of(user, *days)
-    total = viewings.count()
-    page = tiles.page_of(request, viewings, total, PAGE_SIZE)
-    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, [own.film_id for own in page.rows])}
+    search = SearchForm(request.GET)
+    found = search.ids_among(viewings)
+    page = tiles.page_of(request, found, len(found), PAGE_SIZE)
+    shown = list(viewings.filter(pk__in=page.rows))
+    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, [own.film_id for own in shown])}
     counts, year = years.months_of(user), days[0].year if days else None
     context = {
         "page": page,
-        "total": total,
-        "lines": [Line(own, tile_of[own.film_id]) for own in page.rows if own.film_id in tile_of],
+        "total": len(found),
+        "search": search,
+        "is_searching": bool(search.errors) or any(search.cleaned_data.values()),
+        "lines": [Line(own, tile_of[own.film_id]) for own in shown if own.film_id in tile_of],
         "years": counts,
         "year": year,
         "month": days[0] if days and form.cleaned_data.get("month") else None,

@@ -29,7 +29,7 @@ class Viewed(NamedTuple):
     entry: str = ""  # The source's own id for the viewing, if it has one.
     written_day: str = ""  # The day as a sheet's cell has it.
     chosen: Sequence[str] = ()  # The fields that the member set by hand.
-    erased: Sequence[str] = ()  # Fingerprints of the paragraphs that have been taken out of the note.
+    erased: Sequence[str] = ()  # Fingerprints of the paragraphs and tags that have been taken out.
     known_as: Sequence[str] = ()  # Other names that the viewing has had, by which it can be known again.
     tags: Sequence[str] = ()
 

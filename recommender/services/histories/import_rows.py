@@ -229,7 +229,9 @@ def _diary_reasons(
 
 
 def _shown(viewing: ViewingHistory) -> tuple[object, ...]:
-    return () if viewing.removal else (viewing.day, viewing.note, viewing.is_called_a_rewatch, viewing.stars)
+    if viewing.removal:
+        return ()
+    return viewing.day, viewing.note, viewing.tags, viewing.is_called_a_rewatch, viewing.stars
 
 
 def _is_only_seen(statement: Statement, rows: dict[int, ImportRow]) -> bool:

@@ -1,8 +1,8 @@
 """In any mix of logging, editing, removing, undoing, imports, syncs, corrections, merges and deletions,
-no note is lost, doubled or revived.
+no note or tag is lost, doubled or revived.
 
-Every note is a word of its own. The model knows only where each word belongs, and who vouches for it.
-Films and days are few, so that viewings keep meeting.
+Every note and tag is a word of its own. The model knows only where each word belongs,
+and who vouches for it. Films and days are few, so that viewings keep meeting.
 """
 
 import json
@@ -38,7 +38,7 @@ from tests.support.letterboxd_feed import feed_item, feed_of
 
 DAYS = [date(2024, 1, 2), date(2024, 2, 1), date(2024, 3, 3)]
 any_one, any_day = st.integers(0, 11), st.sampled_from(DAYS)
-WORD = re.compile(r"note[0-9]+x")
+WORD = re.compile(r"(?:note|tag)[0-9]+x")
 
 
 @dataclass
@@ -55,6 +55,10 @@ class Note:
     @property
     def is_shown(self):
         return bool(self.vouchers) and not (self.removal or self.is_erased)
+
+
+def words_on(viewing):
+    return [*WORD.findall(viewing.note), *viewing.tags]
 
 
 def pick(items, number):
@@ -92,6 +96,17 @@ class Diary(RuleBasedStateMachine):
         self.notes[word] = Note(film, source, day, {"kept"} if source == "hand" else set())
         return word
 
+    def new_tag(self, film):
+        word = f"tag{next(self.numbers)}x"
+        self.notes[word] = Note(film, "hand", None, {"kept"})
+        return word
+
+    def tag_with(self, word):
+        """The tag that a file gives beside this note."""
+        tag = word.replace("note", "tag")
+        self.notes.setdefault(tag, Note(self.notes[word].film, "a file's tag", None))
+        return tag
+
     def told_by(self, source):
         return {word: note for word, note in self.notes.items() if note.source == source}
 
@@ -104,10 +119,23 @@ class Diary(RuleBasedStateMachine):
         for word in words:
             self.notes[word].vouchers.add(member_import.pk)
 
-    @rule(film=any_one, day=any_day, has_note=st.booleans())
-    def log(self, film, day, has_note):
+    @rule(film=any_one, day=any_day, has_note=st.booleans(), has_tag=st.booleans())
+    def log(self, film, day, has_note, has_tag):
         film = self.film(film)
-        diary.log(self.ada, film, day, self.new_note(film.pk, "hand", day) if has_note else "")
+        note = self.new_note(film.pk, "hand", day) if has_note else ""
+        viewing, _ = diary.log(self.ada, film, day, note, [self.new_tag(film.pk)] if has_tag else [])
+        for tag in viewing.tags if has_tag else ():
+            self.notes[tag].vouchers.add("kept")
+
+    @precondition(lambda self: self.ada.viewings.exists())
+    @rule(viewing=any_one, kept=st.integers(0, 2))
+    def retag(self, viewing, kept):
+        viewing = self.viewing(viewing)
+        for tag in viewing.tags[:kept]:
+            self.notes[tag].vouchers.add("kept")
+        for tag in viewing.tags[kept:]:
+            self.notes[tag].is_erased = True
+        diary.change(self.ada, viewing.pk, tags=[*viewing.tags[:kept], self.new_tag(viewing.film_id)])
 
     @precondition(lambda self: self.ada.viewings.exists())
     @rule(viewing=any_one, kept=st.integers(0, 2))
@@ -131,7 +159,7 @@ class Diary(RuleBasedStateMachine):
     def remove(self, viewing):
         viewing = self.viewing(viewing)
         self.removals.append(diary.remove(self.ada, viewing.pk).pk)
-        for word in WORD.findall(viewing.note):
+        for word in words_on(viewing):
             self.notes[word].removal = self.removals[-1]
 
     @precondition(lambda self: self.removals)
@@ -173,7 +201,10 @@ class Diary(RuleBasedStateMachine):
             text = "\n".join(["Title,Year,Seen on,Notes", *lines])
             self.vouch(import_text(self.ada, text, dates=dates), WORD.findall(text))
         elif rows:
-            lines = [f"2024-05-05,{f.title},{f.year},https://boxd.it/{w[4:]},,,{w},,{d}" for w, f, d in rows]
+            lines = [
+                f"2024-05-05,{f.title},{f.year},https://boxd.it/{w[4:]},,,{w},{self.tag_with(w)},{d}"
+                for w, f, d in rows
+            ]
             text = "\n".join(
                 ["Date,Name,Year,Letterboxd URI,Rating,Rewatch,Review,Tags,Watched Date", *lines]
             )
@@ -243,7 +274,7 @@ class Diary(RuleBasedStateMachine):
 
     @invariant()
     def each_note_is_shown_once_and_on_its_film(self):
-        shown = [(word, own.film_id) for own in self.ada.viewings.all() for word in WORD.findall(own.note)]
+        shown = [(word, own.film_id) for own in self.ada.viewings.all() for word in words_on(own)]
         wanted = [(word, self.notes[word].film) for word in self.expected()]
         assert sorted(shown) == sorted(wanted), self.statements_about(
             (Counter(shown) - Counter(wanted)) + (Counter(wanted) - Counter(shown))
