@@ -15,7 +15,7 @@ from recommender.api.films import FilmSerializer
 from recommender.http.requests import film_for, member
 from recommender.models import Rating
 from recommender.services.base import changes
-from recommender.services.browsing import taste
+from recommender.services.browsing import pick_results, taste
 from recommender.services.histories import marks, ratings
 from recommender.services.recommending import lists
 
@@ -114,6 +114,21 @@ class ShareSerializer(TallySerializer):
     everyones = serializers.FloatField(allow_null=True, help_text="Null on a site with five raters or fewer.")
 
 
+class PicksSideSerializer(serializers.Serializer[None]):
+    ratings = serializers.IntegerField()
+    average = serializers.FloatField(allow_null=True, help_text="Null while there are too few.")
+
+
+class PickResultsSerializer(serializers.Serializer[None]):
+    since = serializers.DateField(allow_null=True, help_text="The day of the first pick on record.")
+    picked = PicksSideSerializer(help_text="Films that the site offered before the caller saw them.")
+    others = PicksSideSerializer(help_text="The other films that they rated over that time.")
+    margin = serializers.FloatField(allow_null=True, help_text="A gap of this many stars could be chance.")
+    verdict = serializers.ChoiceField(
+        pick_results.VERDICTS, help_text=f"Of the picks. Each side needs {pick_results.FEWEST_FILMS} films."
+    )
+
+
 class TasteSerializer(serializers.Serializer[None]):
     spread = serializers.ListField(
         child=serializers.IntegerField(), help_text="Ratings at 0.5, 1, … 5 stars."
@@ -122,11 +137,13 @@ class TasteSerializer(serializers.Serializer[None]):
     decades = ShareSerializer(many=True)
     countries = ShareSerializer(many=True, help_text=f"The {taste.MOST_COUNTRIES} most rated.")
     directors = TallySerializer(many=True, help_text=f"The {taste.MOST_DIRECTORS} most rated.")
+    picks = PickResultsSerializer()
 
 
 class MyTaste(APIView):
     @extend_schema(responses=TasteSerializer)
     def get(self, request: Request) -> Response:
-        """The caller's ratings by stars, genre, decade, country and director."""
+        """The caller's ratings by stars, genre, decade, country and director, and how picks turned out."""
         own = taste.taste_of(member(request))
-        return Response(own._asdict() | {"spread": own.spread.counts})
+        picks = pick_results.results_for(member(request))
+        return Response(own._asdict() | {"spread": own.spread.counts, "picks": picks})

@@ -14,7 +14,7 @@ from recommender.http.requests import film_for, member
 from recommender.models import User
 from recommender.models.users import ALGORITHMS
 from recommender.services.asking import answers
-from recommender.services.recommending import cards, lists
+from recommender.services.recommending import cards, lists, offers
 from recommender.services.recommending.filter_names import filters_from
 
 
@@ -80,7 +80,9 @@ class MyRecommendations(APIView):
     @extend_schema(parameters=[TopQuery], responses=TopListSerializer)
     def get(self, request: Request) -> Response:
         """The caller's top films, best first. It never holds one that they have rated, seen or dismissed."""
-        return Response(top_list_for(member(request), request))
+        top = top_list_for(member(request), request)
+        offers.record(member(request), (pick["movie"]["id"] for pick in top["results"]))
+        return Response(top)
 
 
 class AskQuery(TopQuery):

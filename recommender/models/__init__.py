@@ -27,6 +27,15 @@ from recommender.models.operations import (
     UploadChunk,
 )
 from recommender.models.options import SiteOptions
-from recommender.models.ratings import Mark, PooledRating, Rating, RatingRemoval, Rest, Statement, Viewing
+from recommender.models.ratings import (
+    Mark,
+    Offer,
+    PooledRating,
+    Rating,
+    RatingRemoval,
+    Rest,
+    Statement,
+    Viewing,
+)
 from recommender.models.users import Stamp, User
 from recommender.models.wikidata import DeletedFilm, WikidataJob, WikidataState

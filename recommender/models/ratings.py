@@ -110,6 +110,17 @@ class Rest(models.Model):
         constraints = [models.UniqueConstraint(fields=["user", "film"], name="one_rest_per_user_and_film")]
 
 
+class Offer(models.Model):
+    """When the site first gave a member a film as a pick. They had not rated or marked it then."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="offers", db_index=False)
+    film = models.ForeignKey(Film, models.CASCADE, related_name="+")
+    offered_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "film"], name="one_offer_per_user_and_film")]
+
+
 class RatingRemoval(models.Model):
     """When a client's user last removed a rating, so that an older one cannot bring it back.
 

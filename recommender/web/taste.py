@@ -1,5 +1,6 @@
 """What a member's ratings and diary say of their taste."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -8,7 +9,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import member
-from recommender.services.browsing import taste, years
+from recommender.services.browsing import pick_results, taste, years
 from recommender.web import charts, tiles
 
 
@@ -22,6 +23,9 @@ def my_taste(request: HttpRequest) -> HttpResponse:
         "bars": charts.spread_bars(own.spread),
         "comparisons": [(heading, charts.share_bars(rows)) for heading, rows in shares.items()],
         "directors": own.directors,
+        "picks": pick_results.results_for(member(request)),
+        "fewest_films": pick_results.FEWEST_FILMS,
+        "hours_to_watch": pick_results.TIME_TO_WATCH // timedelta(hours=1),
     }
     return render(request, "my/taste.html", context | _year_in_review(request))
 

@@ -9,6 +9,7 @@ from recommender.models import User
 from recommender.services import groups
 from recommender.services.accounts import tokens
 from recommender.services.histories import diary, marks, ratings
+from recommender.services.recommending import offers
 from tests.support.fixtures import add_films, import_text, make_member
 
 PATHS = [
@@ -55,6 +56,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
             ratings.rate(ada, next(unused), 4)
             marks.set_mark(ada, next(unused), "watchlist")
             marks.rest(ada, film)
+            ada.offers.get_or_create(film=film)
             diary.log(ada, film, date(2020, 1, 2), "Fine.")
             tokens.create_token(make_member(f"m{film.pk}"))
             groups.start_group(ada)
@@ -79,7 +81,7 @@ def test_no_pages_query_count_grows_with_its_rows(signed_in, ada, films):
     ("path", "when_cached", "after_a_rating"),
     [("/api/v1/me/recommendations/", 1, 3), ("/for-you/", 8, 12)],
 )
-def test_a_list_takes_few_queries(signed_in, ada, films, path, when_cached, after_a_rating):
+def test_a_list_takes_few_queries(signed_in, ada, films, path, when_cached, after_a_rating, monkeypatch):
     headers = {"Authorization": f"Token {tokens.create_token(ada)}"} if "api" in path else {}
 
     def queries_for_a_visit():
@@ -87,10 +89,18 @@ def test_a_list_takes_few_queries(signed_in, ada, films, path, when_cached, afte
             assert signed_in.get(path, headers=headers).status_code == 200
         return len(queries)
 
+    def record_and_count(*given, record=offers.record):
+        with CaptureQueriesContext(connection) as queries:
+            record(*given)
+        for_new_picks[:] = [query["sql"] for query in queries]
+
+    for_new_picks = []
+    monkeypatch.setattr(offers, "record", record_and_count)
     ratings.rate(ada, films["Horror A"], 5)
     queries_for_a_visit()
     ratings.rate(ada, films["Horror B"], 5)
-    assert queries_for_a_visit() <= after_a_rating
+    assert queries_for_a_visit() - len(for_new_picks) <= after_a_rating
+    assert len([sql for sql in for_new_picks if "SAVEPOINT" not in sql]) <= 6
     assert queries_for_a_visit() <= when_cached
 
 

@@ -11,7 +11,7 @@ from recommender.services.accounts import promotions
 from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
 from recommender.services.film_lists import entries, keeping
-from recommender.services.recommending import cards, lists, live_model
+from recommender.services.recommending import cards, lists, live_model, offers
 from recommender.services.recommending.profiles import profile_of
 
 
@@ -50,6 +50,8 @@ def feed_items(user: User, n: int | None, filters: Filters, source: str = "top")
         raise NothingToFeed(_why_empty(source, filters))
     if not any(film["tmdb_id"] for film in films):
         raise NothingToFeed("No film on this list has a TMDB id, so Radarr could use none of it.")
+    if source == "top":
+        offers.record(user, (film["id"] for film in films))
     items = ({"id": film["tmdb_id"], "title": film["title"], "imdb_id": film["imdb_id"]} for film in films)
     return [{name: value for name, value in item.items() if value is not None} for item in items]
 

@@ -18,7 +18,7 @@ from recommender.services.asking.answers import Question, picks_for
 from recommender.services.asking.understanding import Chip, Library
 from recommender.services.errors import Refusal
 from recommender.services.film_lists import entries
-from recommender.services.recommending import lists, live_model, together
+from recommender.services.recommending import lists, live_model, offers, together
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.filter_names import filters_from
 from recommender.services.recommending.profiles import profile_of
@@ -111,7 +111,10 @@ def choose(
     if not film_ids:
         note = _why_none(audience, filters, {"your wish": fit.fits} if fit else {}, kept_to)
         return Choice({}, {}, note, chips, notices)
-    return Choice(_unlike_each_other(film_ids, sorts), picks, "", chips, notices)
+    labels = _unlike_each_other(film_ids, sorts)
+    if not kept_to:  # A film from a list or a watchlist is somebody's own find.
+        offers.record(audience.viewer, labels)
+    return Choice(labels, picks, "", chips, notices)
 
 
 def _kept_to(audience: Audience, from_watchlists: bool, film_list: FilmList | None) -> dict[str, set[int]]:

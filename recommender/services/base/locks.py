@@ -8,11 +8,12 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.db import DEFAULT_DB_ALIAS, Error, OperationalError, connection, connections
+from django.db import DEFAULT_DB_ALIAS, Error, OperationalError, connection, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from filelock import FileLock, Timeout
 
 RETRY_SECONDS = 0.2
+BRIEF_WAIT_MILLISECONDS = 20
 # For this transaction only. Through pg_settings, because the second is new in PostgreSQL 17.
 _LIFT_TIME_LIMITS = """
     SELECT set_config(name, '0', true) FROM pg_settings
@@ -42,6 +43,23 @@ def hold_until_commit(shared: Sequence[str], alone: Sequence[str]) -> None:
         )
         with connection.cursor() as cursor:
             cursor.execute(f"SELECT {', '.join(calls)}", [_key(name) for name in (*shared, *alone)])
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """A write within this raises `OperationalError` rather than queue behind another."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute(f"SET LOCAL lock_timeout = {BRIEF_WAIT_MILLISECONDS}")
+                yield
+            return
+        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {BRIEF_WAIT_MILLISECONDS}")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
 
 
 def _key(name: str) -> int:

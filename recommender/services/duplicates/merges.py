@@ -16,6 +16,7 @@ from recommender.models import (
     ImportRow,
     LibraryItem,
     Mark,
+    Offer,
     Rating,
     Rest,
     Source,
@@ -79,7 +80,8 @@ def _merge(keeper: Film, duplicate: Film) -> None:
     moved = _move(Rating, keeper, duplicate, "user")
     for said in (duplicate.marks, Viewing.everything.filter(film=duplicate), duplicate.statements):
         said.update(film=keeper)
-    for per_member in (Film.added_by.through, Rest, FilmRequest):
+    _drop_later_offers(keeper, duplicate)
+    for per_member in (Film.added_by.through, Offer, Rest, FilmRequest):
         _move(per_member, keeper, duplicate, "user")
     moved += _move(Event, keeper, duplicate, "user", "type", "time")
     _move(ImportRow.candidates.through, keeper, duplicate, "importrow")
@@ -99,6 +101,13 @@ def _drop_raters_earlier_ratings(keeper: Film, duplicate: Film) -> None:
     dated = Rating.objects.filter(film=duplicate, user=OuterRef("user")).exclude(rated_at=None)
     is_earlier = Exists(dated.filter(rated_at__gt=OuterRef("rated_at")))
     keeper.ratings.filter(is_earlier | Q(Exists(dated), rated_at=None)).delete()
+
+
+def _drop_later_offers(keeper: Film, duplicate: Film) -> None:
+    earlier = Offer.objects.filter(
+        film=duplicate, user=OuterRef("user"), offered_at__lt=OuterRef("offered_at")
+    )
+    Offer.objects.filter(Exists(earlier), film=keeper).delete()
 
 
 def _move(model: Any, keeper: Film, duplicate: Film, *owner: str) -> int:
