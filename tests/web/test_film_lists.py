@@ -16,19 +16,9 @@ from recommender.services.histories import marks, ratings
 from tests.support.fixtures import make_member
 from tests.support.forms import as_sent
 from tests.support.household import cards_on, group_of
+from tests.support.lists_of_films import list_of, titles_on
 
 TITLES = ["Horror C", "Comedy A", "Horror A", "Western B"]
-
-
-def list_of(user, films, name="Favourites", **fields):
-    film_list = keeping.make_list(user, name, **fields)
-    for film in films:
-        entries.add_film(user, film_list.pk, film)
-    return film_list
-
-
-def titles_on(film_list):
-    return list(film_list.entries.order_by("position").values_list("film__title", flat=True))
 
 
 def soup(page):
@@ -50,7 +40,7 @@ def press(browser, page, selector, **typed):
 
 @pytest.fixture
 def favourites(ada, films):
-    return list_of(ada, [films[title] for title in TITLES])
+    return list_of(ada, [films[title] for title in TITLES], "Favourites")
 
 
 @pytest.fixture
@@ -84,6 +74,9 @@ def test_a_list_is_made_edited_and_deleted(signed_in, ada):
     keeping.change_list(ada, film_list.pk, description="Newer")
     signed_in.post(f"{address}edit/", stale | {"name": "Noir"})
     assert list(ada.film_lists.values_list("name", "description")) == [("Noir", "Newer")]
+
+    too_long = signed_in.post(f"{address}edit/", stale | {"description": "a" * 20_001})
+    assert words(too_long, ".errorlist") == ["A list's description can have up to 20,000 characters."]
 
     question = signed_in.get(f"{address}delete/")
     assert ada.film_lists.exists()

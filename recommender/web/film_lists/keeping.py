@@ -1,7 +1,6 @@
 """All of a member's lists, and making, editing, sharing and deleting one."""
 
 from collections import defaultdict
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -10,7 +9,6 @@ from django.db.models import F, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.text import normalize_newlines
 
 from recommender.http.requests import form_page, member
 from recommender.models import FilmList
@@ -24,31 +22,22 @@ from recommender.web.film_lists.access import own_list
 
 PAGE_SIZE = 18
 POSTERS = 4
-LONGEST_NAME = FilmList._meta.get_field("name").max_length
-
-
-class ParagraphsField(forms.CharField):
-    def to_python(self, value: Any) -> str:
-        return normalize_newlines(super().to_python(value) or "")
 
 
 class NameForm(forms.Form):
-    name = forms.CharField(max_length=LONGEST_NAME, show_hidden_initial=True)
+    name = forms.CharField(max_length=keeping.LONGEST_NAME, show_hidden_initial=True)
 
 
 class ListForm(NameForm):
     """Each field comes back with what the page showed, so that only what was edited is saved."""
 
-    description = ParagraphsField(
-        widget=forms.Textarea({"rows": 5}),
-        required=False,
-        max_length=keeping.LONGEST_DESCRIPTION,
-        show_hidden_initial=True,
+    description = forms.CharField(
+        widget=forms.Textarea({"rows": 5}), required=False, show_hidden_initial=True
     )
 
 
 class SearchForm(forms.Form):
-    q = forms.CharField(required=False, max_length=LONGEST_NAME)
+    q = forms.CharField(required=False, max_length=keeping.LONGEST_NAME)
     group = forms.IntegerField(required=False, min_value=1)
 
     def lists_found(self, lists: QuerySet[FilmList]) -> QuerySet[FilmList]:
@@ -107,11 +96,14 @@ def edit(request: HttpRequest, list_id: int) -> HttpResponse:
     film_list = own_list(request, list_id)
     stored = {"name": film_list.name, "description": film_list.description}
     form = ListForm(request.POST or None, initial=stored)
-    if form.is_valid():
-        edits = {name: form.cleaned_data[name] for name in form.changed_data}
-        keeping.change_list(member(request), list_id, **edits)
-        messages.success(request, "Saved.")
-        return redirect(film_list)
+    try:
+        if form.is_valid():
+            edits = {name: form.cleaned_data[name] for name in form.changed_data}
+            keeping.change_list(member(request), list_id, **edits)
+            messages.success(request, "Saved.")
+            return redirect(film_list)
+    except Refusal as refusal:
+        form.add_error(refusal.field, str(refusal))
     return render(request, "lists/edit.html", {"film_list": film_list, "form": form})
 
 
@@ -126,7 +118,7 @@ def share(request: HttpRequest, list_id: int) -> HttpResponse:
     user, film_list = member(request), own_list(request, list_id)
     choices = {"none": None} | {str(group.pk): group for group in user.watch_groups.all()}
     if (chosen := request.POST.get("group")) not in choices:
-        raise Refusal("You can share a list only with a group that you are in.")
+        raise Refusal(keeping.NOT_THEIR_GROUP)
     group = choices[chosen]
     keeping.change_list(user, list_id, group=group)
     messages.success(request, f"The list is shared with “{group}”." if group else "The list is private.")

@@ -80,6 +80,7 @@ def move(request: HttpRequest, list_id: int, film_id: int) -> None:
     is_undo = "place" in request.GET
     before = places[film.pk]
     place = MoveForm(request.GET if is_undo else request.POST).wanted_place(before, places)
-    entries.move_film(user, list_id, film, place)
+    if place != before:
+        entries.move_film(user, list_id, film, place)
     undo = "" if is_undo or place == before else f"{request.path}?place={before}"
     messages.success(request, f"{film.title} is number {place:,}.", extra_tags=undo)

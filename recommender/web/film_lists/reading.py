@@ -14,7 +14,7 @@ from recommender.models import Film, FilmList, User
 from recommender.services.asking.list_suggestions import suggestions
 from recommender.services.browsing import orders, search
 from recommender.services.film_lists import entries
-from recommender.services.film_lists.progress import progress_of
+from recommender.services.film_lists.progress import Progress
 from recommender.services.recommending import list_choices
 from recommender.services.recommending.together import Audience
 from recommender.web import my_films, tiles
@@ -37,7 +37,7 @@ class FindingForm(forms.Form):
 
 def places_on(user: User, film_list: FilmList) -> dict[int, int]:
     """Each film's place, from 1, by its id and in the list's order."""
-    film_ids = entries.entries_of(user, film_list).values_list("film", flat=True)
+    film_ids = entries.film_ids_of(user, film_list)
     return {film_id: place for place, film_id in enumerate(film_ids, start=1)}
 
 
@@ -48,11 +48,9 @@ def show(request: HttpRequest, list_id: int) -> HttpResponse:
     choices = _orders_for(film_list)
     order, places = my_films.order_among(request, choices), places_on(user, film_list)
     film_ids = _in_order(order, user, film_list, list(places))
+    unseen = _unseen_among(user, film_list, film_ids)
     hides_seen = form.is_valid() and form.cleaned_data["unseen"]
-    if hides_seen:
-        on_list = Film.objects.filter(pk__in=film_list.entries.values("film"))
-        unseen = set(orders.unseen_by(user, on_list).values_list("pk", flat=True))
-        film_ids = [film_id for film_id in film_ids if film_id in unseen]
+    film_ids = unseen if hides_seen else film_ids
     context = my_films.listing(request, form, film_ids, holds_places=order != "list")
     members = list(film_list.group.members.filter(is_active=True)) if film_list.group else []
     _describe(user, film_list, members, tiles.shared_by(members, context["tiles"]), places)
@@ -60,7 +58,7 @@ def show(request: HttpRequest, list_id: int) -> HttpResponse:
     context |= {
         "film_list": film_list,
         "is_owner": film_list.owner_id == user.pk,
-        "progress": progress_of(user, [film_list])[film_list.pk],
+        "progress": Progress(count=len(places), seen=len(places) - len(unseen)),
         "order": order,
         "orders": choices,
         "hides_seen": hides_seen,
@@ -85,6 +83,12 @@ def _in_order(order: str, user: User, film_list: FilmList, film_ids: list[int]) 
     if order == "us":
         return list_choices.best_first(list_choices.audience_of_list(user, film_list), film_ids)
     return orders.in_order(order, user, np.array(film_ids, np.int64)).tolist()
+
+
+def _unseen_among(user: User, film_list: FilmList, film_ids: list[int]) -> list[int]:
+    on_list = Film.objects.filter(pk__in=film_list.entries.values("film"))
+    unseen = set(orders.unseen_by(user, on_list).values_list("pk", flat=True))
+    return [film_id for film_id in film_ids if film_id in unseen]
 
 
 def _describe(
