@@ -9,6 +9,7 @@ from recommender.services.base import background
 from recommender.services.base.celery_app import app
 from recommender.services.base.turns import batches
 from recommender.services.catalogue import noting, snapshots, vectors
+from recommender.services.news import mailing
 from recommender.services.operations.sweep import due_tasks
 from recommender.services.recommending import builds, lists, live_model
 from recommender.services.wikidata import updates
@@ -80,3 +81,8 @@ def call_services() -> None:
 @app.task(name="sync_connections")
 def sync_connections() -> None:
     connections.run_syncs()
+
+
+@app.task(name="mail_news")
+def mail_news() -> None:
+    mailing.send_due()

@@ -19,6 +19,7 @@ from recommender.services import groups
 from recommender.services.accounts import members, promotions
 from recommender.services.base import changes
 from recommender.services.errors import Refusal
+from recommender.services.news import subscriptions
 
 
 class KindFilter(admin.SimpleListFilter):
@@ -101,6 +102,7 @@ class UserAdmin(LargeTableAdmin, auth_admin.UserAdmin[User]):
         if any(getattr(obj, rank) for rank in RANKS if rank in form.changed_data):
             vars(obj)["needs_link"] = promotions.secure(obj, keep_email="email" in form.changed_data)
         if not change or "email" in form.changed_data:
+            subscriptions.stop(obj)
             _note_way_in(request, obj)
 
     def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:

@@ -14,6 +14,7 @@ from recommender.models.datasets import Dataset, Event, EventLoad, FilmSource
 from recommender.models.film_lists import FilmList, ImportedEntry, ImportedList, ListEntry
 from recommender.models.films import Arrival, Film, FilmClaim, FilmVector, FormerId, Source, TwinQuestion
 from recommender.models.imports import Import, ImportRow
+from recommender.models.news import PassedViewing, WeeklyMail
 from recommender.models.operations import (
     BuildChunk,
     CatalogueChange,

@@ -63,6 +63,7 @@ class SyncRecord(models.Model):
     service = models.CharField(max_length=10, choices=Connection.Service)
     account = models.CharField(max_length=300, help_text="Its id, or else its name.")
     taken = models.JSONField(default=dict, help_text="The stars, by digest, of each entry that was imported.")
+    gone = models.JSONField(default=dict, help_text="The day when each film lately left the library.")
     playlist_id = models.CharField(max_length=100, blank=True)
 
     class Meta:
@@ -92,6 +93,10 @@ class SignOut(models.Model):
 class LibraryItem(models.Model):
     """A film on a media server that a member can play. A film may be there twice."""
 
+    class Awaited(models.TextChoices):
+        REQUEST = "request"
+        WATCHLIST = "watchlist"
+
     user = models.ForeignKey(User, models.CASCADE, related_name="library", db_index=False)
     service = models.CharField(max_length=10, choices=Connection.Service, default=Connection.Service.JELLYFIN)
     item_id = models.CharField(max_length=100)
@@ -102,9 +107,12 @@ class LibraryItem(models.Model):
     age = models.PositiveSmallIntegerField(null=True)
     runtime = models.PositiveIntegerField(null=True)
     poster_tag = models.CharField(max_length=100, blank=True)
+    arrived_at = models.DateTimeField(null=True, help_text="Null unless a sync saw its film come.")
+    awaited_as = models.CharField(max_length=10, choices=Awaited, blank=True, help_text="When it came.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "item_id"], name="one_item_per_user_and_id")]
+        indexes = [models.Index(fields=["user", "arrived_at"], name="items_by_arrival")]
 
 
 class FilmRequest(models.Model):

@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator, URLValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from recommender.formats.details import RANGES
 from recommender.models.fields import NameListField
@@ -151,6 +152,7 @@ class Film(models.Model):
     )
     status = models.CharField(max_length=10, choices=Status, default=Status.LISTED)
     added_by = models.ManyToManyField(User, related_name="added_films", editable=False)
+    catalogued_at = models.DateTimeField(null=True, default=timezone.now, editable=False)
     search_keys = NameListField(editable=False)
     rating_count = models.PositiveIntegerField(default=0, editable=False, help_text="At the last build.")
 

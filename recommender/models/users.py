@@ -69,6 +69,8 @@ class User(auth.AbstractUser):
     hidden_genres = NameListField()
     only_library = models.BooleanField(default=False)
 
+    news_read_until = models.DateTimeField(null=True, editable=False, help_text="They put that news away.")
+
     objects: ClassVar[UserManager] = UserManager()
 
     class Meta:

@@ -20,6 +20,7 @@ from recommender.models import Feed
 from recommender.services.accounts import feeds, members, promotions, provider_links, tokens
 from recommender.services.base import throttles
 from recommender.services.errors import Refusal
+from recommender.services.news import subscriptions
 from recommender.web.account_forms import (
     ChangePasswordForm,
     ConfirmedForm,
@@ -127,6 +128,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         "new_token": new_token,
         "tokens": user.tokens.order_by("-pk"),
         "is_linked": provider_links.is_linked(user),
+        "offers_mail": settings.SENDS_EMAIL,
+        "gets_mail": subscriptions.is_offered() and subscriptions.confirmed().filter(user=user).exists(),
     }
     page = render(request, "account/overview.html", context)
     return showing_a_secret(page) if new_token else page
@@ -177,7 +180,10 @@ def change_email(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "account/form.html", {"form": form, "title": "Change your email address"})
     email = form.cleaned_data["email"]
-    members.set_email(member(request), email)
+    user = member(request)
+    stops_mail = email != user.email and subscriptions.confirmed().filter(user=user).exists()
+    members.set_email(user, email)
     outcome = f"now {email}" if email else "removed"
-    messages.success(request, f"Your email address is {outcome}.")
+    warning = " The weekly mail is off until you ask for it again." if stops_mail else ""
+    messages.success(request, f"Your email address is {outcome}.{warning}")
     return redirect("account")

@@ -17,7 +17,10 @@ class SignUpForm(auth.UserCreationForm[User]):
         fields = ("username", "email")
         field_classes = {"username": auth.UsernameField}
         labels = {"email": "Email (optional)"}
-        help_texts = {"username": "", "email": "Used only to reset your password."}
+        help_texts = {
+            "username": "",
+            "email": "Used only to reset your password, and for mail that you ask for.",
+        }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -29,7 +32,10 @@ class NewcomerForm(forms.ModelForm[User]):
     """Signing up through the provider, so with no password."""
 
     class Meta(SignUpForm.Meta):
-        help_texts = {"username": "", "email": "Used only to reset a password, if you ever set one."}
+        help_texts = {
+            "username": "",
+            "email": "Used only to reset a password, and for mail that you ask for.",
+        }
 
 
 def confirm_password(request: HttpRequest, password: str) -> None:

@@ -1,5 +1,6 @@
 """The landing page, the first visit, and the top 10 with its shelves."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.contrib.auth.decorators import login_required
@@ -8,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from recommender.engine.methods import DEFAULT, POPULAR
+from recommender.formats.records import HALF_STARS
 from recommender.http.requests import here, member
 from recommender.models import Film, User
 from recommender.models.users import ALGORITHMS
@@ -15,7 +17,9 @@ from recommender.services.base import changes
 from recommender.services.browsing import search
 from recommender.services.duplicates import twins
 from recommender.services.histories import ratings
+from recommender.services.news.opening import opening_for
 from recommender.services.recommending import lists, live_model, shelves
+from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.profiles import limits_of, profile_of
 from recommender.web import tiles
 from recommender.web.filters import FilterForm, in_words
@@ -34,18 +38,30 @@ class Shelf(NamedTuple):
     subject: str
 
 
-def shelves_under(request: HttpRequest, top: list[Tile]) -> list[Shelf]:
+def _shelves_beside(request: HttpRequest, film_ids: list[int]) -> list[shelves.TitledShelf]:
     loved = request.GET.get("shelf-like", "")[:18]
     shown = shelves.Subjects(int(loved) if loved.isdecimal() else None, request.GET.get("shelf-director", ""))
-    filled = shelves.shelves_for(member(request), [tile.film.pk for tile in top], shown)
-    every_id = [film_id for shelf in filled for film_id in shelf["film_ids"]]
+    return shelves.shelves_for(member(request), film_ids, shown)
+
+
+def _top_and_shelves(
+    request: HttpRequest, picks: list[Recommendation], *, with_shelves: bool
+) -> tuple[list[Tile], list[Shelf]]:
+    """All their tiles are read together, which spares some queries."""
+    pick_of = {pick["movie"]["id"]: pick for pick in picks}
+    filled = _shelves_beside(request, list(pick_of)) if with_shelves else []
+    every_id = [*pick_of, *(film_id for shelf in filled for film_id in shelf["film_ids"])]
     tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, every_id)}
 
-    def tiles_on(shelf: shelves.TitledShelf) -> list[Tile]:
-        film_ids = tiles.in_place(shelf["film_ids"], request.GET.get(f"shown-{shelf['kind']}", ""))
-        return [tile_of[film_id] for film_id in film_ids if film_id in tile_of]
+    def placed(film_ids: list[int], places: str) -> list[Tile]:
+        in_place = tiles.in_place(film_ids, request.GET.get(places, ""))
+        return [tile_of[film_id] for film_id in in_place if film_id in tile_of]
 
-    return [Shelf(shelf["kind"], shelf["title"], tiles_on(shelf), shelf["subject"]) for shelf in filled]
+    top = [replace(tile, pick=pick_of[tile.film.pk]) for tile in placed(list(pick_of), "shown")]
+    return top, [
+        Shelf(own["kind"], own["title"], placed(own["film_ids"], f"shown-{own['kind']}"), own["subject"])
+        for own in filled
+    ]
 
 
 def places_on(shown: list[Shelf]) -> dict[str, str]:
@@ -93,12 +109,16 @@ def for_you(request: HttpRequest) -> HttpResponse:
     changes.stamps_for(user)  # Theirs come with the site's, in one query.
     form = FilterForm(request)
     picks = lists.top_list(user, form.length, filters=form.filters)["results"] if form.is_valid() else []
-    top = tiles.recommended_tiles(request, picks)
-    shelved = [] if form.filters or form.errors else shelves_under(request, top)
+    top, shelved = _top_and_shelves(request, picks, with_shelves=not (form.filters or form.errors))
     _, (rated, has_weak_likes, has_question) = lists.cached_for(
         user, "counts", None, lambda served: _counts(user)
     )
+    news, to_rate = opening_for(user)
     context = form.context(top) | {
+        "news": news,
+        "news_until": max((line.at for line in news), default=None),
+        "to_rate": to_rate,
+        "half_stars": HALF_STARS,
         "shelves": shelved,
         "here": here(request, shown=tiles.places_of(top), **places_on(shelved)),
         "twin_question": twins.open_questions(user).first() if has_question else None,

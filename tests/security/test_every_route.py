@@ -62,6 +62,10 @@ RULES = [
     ("member", r"account/connections/((server|plex|letterboxd)/)?|films/<int:film_id>/request/"),
     ("member", r"api/v1/me/connections/((server|plex|letterboxd)/sync/)?"),
     ("anyone", r"sign-up/administrator/<secret>/"),
+    ("member", r"for-you/(news/(put-away|bring-back)/|passes/<int:viewing_id>/(undo/)?)|account/mail/"),
+    ("member", r"api/v1/me/(news|unrated)/"),
+    ("owner", r"api/v1/me/diary/<int:viewing_id>/pass/"),
+    ("anyone", r"mail/(confirm|stop)/<secret>/"),
     ("staff", r"setup/"),
     ("staff", r"admin/.*|api/v1/(datasets|users)/.*"),
 ]

@@ -78,6 +78,18 @@ def shelves_for(
     return sorted(stock.filled([own for own in themes if own]), key=lambda shelf: KINDS.index(shelf.kind))
 
 
+def released_by_loved_directors(recommender: Recommender, profile: Profile, since: date) -> dict[int, str]:
+    """The director, by film id, of each film since that day by someone who could have a shelf."""
+    catalogue = recommender.catalogue
+    is_offered = (catalogue.release_days >= since.toordinal()) & recommender.eligible(profile)
+    directors: dict[int, str] = {}
+    for name, trait in _directors_of(recommender, _loved_films(recommender, profile)[:MOST_LOVED]).items():
+        films = recommender.traits.films_with(trait)
+        for film_id in catalogue.ids[films[is_offered[films]]].tolist():
+            directors.setdefault(film_id, name)
+    return directors
+
+
 class _Stock:
     """The films that are left for one person's shelves."""
 
@@ -92,9 +104,9 @@ class _Stock:
         times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
         is_from_today = times >= datetime.combine(day, time(), UTC).timestamp()
         self.rated_today = self.catalogue.among(profile.film_ids[is_from_today])
-        self.all_loved = self._loved_films(profile)
+        self.all_loved = _loved_films(recommender, profile)
         # What is rated today counts from tomorrow, or each tap could change a shelf's subject.
-        earlier = self._loved_films(profile.only(~is_from_today))
+        earlier = _loved_films(recommender, profile.only(~is_from_today))
         self.loved = (earlier or self.all_loved)[:MOST_LOVED]
         self.is_their_kind = self._of_their_genre()
         self.seed = f"{profile.user_id} {day}"
@@ -154,13 +166,15 @@ class _Stock:
         )
 
     def by_a_loved_director(self, shown: str) -> _Theme | None:
-        if (director := self._directors_of(self.all_loved).get(shown) if shown else None) is not None:
+        if (
+            director := _directors_of(self.recommender, self.all_loved).get(shown) if shown else None
+        ) is not None:
             films = self.traits.films_with(director)
             # Rating one of a director's films can lift all the others into the top 10. The shelf then
             # repeats them, so that it does not vanish while the person is working through it.
             is_offered = self.is_left if self.is_left[films].any() else self.is_decent
             return _Theme(Shelf("director", [], director=shown), films[is_offered[films]], 1, is_in_use=True)
-        directors = self._directors_of(self.loved)
+        directors = _directors_of(self.recommender, self.loved)
         for name in sorted(directors, key=self._lot):
             films = self.traits.films_with(directors[name])
             left = films[self.is_left[films]]
@@ -177,35 +191,38 @@ class _Stock:
             films = films[self.is_their_kind[films]]
         return _Theme(Shelf("like", [], loved_id), films[self.is_left[films]])
 
-    def _directors_of(self, film_ids: list[int]) -> dict[str, int]:
-        """Their traits, by name."""
-        own = self._traits_of(film_ids, "directors")
-        return {self.traits.name_of(trait)[1]: trait for trait in own.tolist()}
-
     def _of_their_genre(self) -> np.ndarray:
         """Which films have the genre that the person keeps to. If there is none, all do."""
-        genres, counts = np.unique(self._traits_of(self.all_loved, "genres"), return_counts=True)
+        genres, counts = np.unique(_traits_of(self.recommender, self.all_loved, "genres"), return_counts=True)
         shares = counts / max(len(self.all_loved), 1)
         lifts = shares / self.traits.usual[genres] * (shares >= KEPT_TO_SHARE) * (counts >= FEWEST_LIKES)
         if lifts.max(initial=0) < KEPT_TO_LIFT:
             return np.ones(len(self.catalogue), bool)
         return self.catalogue.among(self.catalogue.ids[self.traits.films_with(genres[lifts.argmax()])])
 
-    def _traits_of(self, film_ids: list[int], kind: str) -> np.ndarray:
-        """Each as many times as these films have it."""
-        cells = self.traits.cells_of(positions(self.catalogue.ids, film_ids), kind)
-        return self.traits.by_film.indices[cells]
-
-    def _loved_films(self, profile: Profile) -> list[int]:
-        """Their highest rated, the latest first, and then their other likes."""
-        times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
-        order = np.lexsort((-times, -profile.stars))
-        loved = np.append(profile.film_ids[order[liked(profile.stars)[order]]], profile.liked)
-        return loved[positions(self.catalogue.ids, loved) >= 0].tolist()
-
     def _lot(self, subject: object) -> bytes:
         """Each subject draws its own lot, so that rating one film does not shuffle the others."""
         return hashlib.sha256(f"{self.seed} {subject}".encode()).digest()
+
+
+def _loved_films(recommender: Recommender, profile: Profile) -> list[int]:
+    """Their highest rated, the latest first, and then their other likes."""
+    times = np.zeros(len(profile.stars)) if profile.times is None else profile.times
+    order = np.lexsort((-times, -profile.stars))
+    loved = np.append(profile.film_ids[order[liked(profile.stars)[order]]], profile.liked)
+    return loved[positions(recommender.catalogue.ids, loved) >= 0].tolist()
+
+
+def _directors_of(recommender: Recommender, film_ids: list[int]) -> dict[str, int]:
+    """Their traits, by name."""
+    own = _traits_of(recommender, film_ids, "directors")
+    return {recommender.traits.name_of(trait)[1]: trait for trait in own.tolist()}
+
+
+def _traits_of(recommender: Recommender, film_ids: list[int], kind: str) -> np.ndarray:
+    """Each as many times as these films have it."""
+    cells = recommender.traits.cells_of(positions(recommender.catalogue.ids, film_ids), kind)
+    return recommender.traits.by_film.indices[cells]
 
 
 def _most_alike(recommender: Recommender, texts: Texts, film_id: int) -> np.ndarray:

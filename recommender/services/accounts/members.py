@@ -22,6 +22,7 @@ from recommender.services.base import changes, throttles
 from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
 from recommender.services.histories import additions
+from recommender.services.news import subscriptions
 
 INVITATION_LIFETIME = timedelta(days=7)
 SPENT_INVITATION = "This invitation has expired or has been used. Ask for a new one."
@@ -93,8 +94,10 @@ def sign_up(user: User, *, invitation: str = "") -> None:
 
 
 def set_email(user: User, email: str) -> None:
-    user.email = email
     with promotions.adding_a_way_in(user):
+        if email != user.email:
+            subscriptions.stop(user)
+        user.email = email
         user.save(update_fields=["email"])
 
 

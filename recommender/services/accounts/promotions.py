@@ -10,6 +10,7 @@ from django.db import transaction
 
 from recommender.models import ApiToken, Feed, ProviderLink, User
 from recommender.services.base import changes
+from recommender.services.news import subscriptions
 
 _PROMOTED = "This account has just been promoted. Ask an administrator for a reset link."
 # Plain staff's links have a salt of their own, Django's usual one, so that their use can be told.
@@ -35,6 +36,7 @@ def secure(user: User, *, keep_email: bool = False) -> bool:
     user.set_unusable_password()  # Which ends their sessions too.
     user.email = user.email if keep_email else ""
     user.save(update_fields=["password", "email"])
+    subscriptions.stop(user)
     for way_in in (ApiToken, Feed, ProviderLink):
         way_in.objects.filter(user=user).delete()
     return True

@@ -30,6 +30,7 @@ app.conf.update(
         "update_catalogue": {"queue": "catalogue"},
         "call_services": {"queue": "catalogue"},
         "sync_connections": {"queue": "catalogue"},
+        "mail_news": {"queue": "catalogue"},
     },
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,

@@ -15,7 +15,7 @@ from recommender.services.base import changes, clock
 from recommender.services.base.turns import Turns, batches
 from recommender.services.catalogue import claims, films, genres, identity
 from recommender.services.catalogue.claims import key_for
-from recommender.services.connections import gone_copies, schedule
+from recommender.services.connections import arrivals, gone_copies, schedule
 from recommender.services.histories import additions
 from recommender.sources.media_servers import LibraryFilm
 
@@ -46,6 +46,7 @@ def store_library(connection: Connection, listed: Sequence[LibraryFilm]) -> None
     for item_ids in batches(list(gone)):
         with turns.take(), changes.member_write(user):
             schedule.check_unchanged(connection)
+            arrivals.note_gone(connection, (stored[item_id] for item_id in item_ids))
             gone_copies.remove(user.library.filter(item_id__in=item_ids))
             changes.outdate_lists([user.pk])
 
@@ -97,6 +98,7 @@ class _Matcher:
         self.added = identity.AddedFilms(self.user)
         self.index = identity.listed_index()
         self.genre_choices = genres.genre_choices()
+        self.arrivals = arrivals.Arrivals(connection)
 
     def store(self, listed: Sequence[LibraryFilm], turns: Turns) -> None:
         for some in batches(listed, ITEMS_A_TURN):
@@ -118,7 +120,8 @@ class _Matcher:
         before = self.user.library.filter(item_id__in=[item.item_id for item in items]).exclude(film=None)
         if current or before.exists():
             changes.outdate_lists([self.user.pk])
-        _save(items, ("key", "film", "matched_at", *_COPIED))
+        self.arrivals.note_on(items)
+        _save(items, ("key", "film", "matched_at", "arrived_at", "awaited_as", *_COPIED))
 
     def _film_id(self, record: FilmRecord, match: Match, create: Callable[[FilmRecord], Film]) -> int:
         """0 if there is doubt. A film that may be here under another name is not added a second time."""

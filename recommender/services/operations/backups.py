@@ -28,6 +28,7 @@ from recommender.services.base import changes
 from recommender.services.base.bulk import analyse
 from recommender.services.datasets.staging import Progress
 from recommender.services.errors import Refusal
+from recommender.services.news import subscriptions
 
 FORMAT = 1
 MANIFEST = "recsite-backup.json"
@@ -164,6 +165,7 @@ def restore(path: Path, progress: Progress) -> int:
         raise Refusal(f"{path} is damaged, so nothing was restored ({error}).") from error
     finally:
         call_command("migrate", verbosity=0)
+    subscriptions.skip_this_week()
     analyse(Film, Rating, User)
     with changes.catalogue_write():
         changes.outdate_catalogue()

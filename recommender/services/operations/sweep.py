@@ -5,6 +5,7 @@ from recommender.services.base import throttles
 from recommender.services.catalogue import noting, snapshots, vectors
 from recommender.services.film_lists import entries
 from recommender.services.histories import diary
+from recommender.services.news import mailing
 from recommender.services.recommending import builds
 from recommender.services.wikidata import updates
 
@@ -26,5 +27,6 @@ def due_tasks() -> list[str]:
         "embed_films": vectors.has_work(),
         "call_services": connections.has_calls(),
         "sync_connections": connections.has_syncs(),
+        "mail_news": mailing.has_work(),
     }
     return [task for task, due in is_due.items() if due]
