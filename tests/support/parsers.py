@@ -38,8 +38,9 @@ from recommender.formats.datasets.tag_files import read_tags
 from recommender.formats.details import read_details
 from recommender.formats.history import Answers, files_left_out, read_history, unpack
 from recommender.formats.history.dates import read_date
+from recommender.formats.history.formulas import guarded, guarded_html, unguarded
 from recommender.formats.history.letterboxd_feed import read_feed
-from recommender.formats.history.writer import guarded, unguarded
+from recommender.formats.history.writer import write_files
 from recommender.formats.matching.index import FilmIndex
 from recommender.formats.records import FilmRecord
 from recommender.formats.scales import Scale
@@ -63,6 +64,7 @@ from recsite import environment, redis_url
 from recsite.logs import WithoutSecrets
 from tests.support.bounded_work import Parser
 from tests.support.letterboxd import feed
+from tests.support.letterboxd_lists import list_file
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 NOWHERE = "http://service.invalid"  # Each call to it is answered in this process.
@@ -134,6 +136,11 @@ def history(data):
     parts = unpack(data, "films.csv")
     files_left_out(data, parts)
     return read_history(parts, Answers(scale=10, dates="dmy", unrated="seen"))
+
+
+def film_list(data):
+    """Read, and then written again."""
+    return write_files(read_history(unpack(data, "a.csv"), Answers(10, "dmy", "list")).entries, "letterboxd")
 
 
 def zip_names(data):
@@ -299,6 +306,11 @@ _ARTICLES = {"query": {"redirects": [{"from": "Hot", "to": "Heat"}], "pages": [_
 _ACCOUNT = Account(GUID, "Ada", "token")
 _QUERY = "year_from=1990&year_to=1999&runtime_max=90&age=12&gems=1&n=5&in_library=true&language=French"
 
+_LISTS = [
+    list_file("Best", [("Heat", 1995, "<i>Hot</i>")], description="One\n\n- two"),
+    "imdb_id,title,status,rated_at,note,tags,list,list_number,position\n"
+    ',,list,2020-01-02,Mine,,Best,1,\n,Heat,listed,,Hot,,Best,1,1\n,Heat,diary,2020-01-02,,"a, b",,,\n',
+]
 PARSERS = {
     "table": Parser(table, ['Films\nid,title\n1,"A, b"\n# c\n', "1::A\n2::B\n", 'id\ttitle\n1\t"A\n2\tB\n']),
     "cell": Parser(cell, ["1,000,000", "-1.5e3", "c. 44 BC", "2008-2013", "3 May 1999", "a|b"], (), cases=40),
@@ -308,12 +320,15 @@ PARSERS = {
     "tracker's sheet": Parser(
         history, texts("other-trackers/[dilsy]*.csv", "other-*/netflix-e*"), pack=as_utf_8
     ),
+    "list": Parser(film_list, [*texts("hard/letterboxd-list.csv"), *_LISTS], pack=as_utf_8, cases=20),
     "Trakt's JSON": Parser(history, texts("trakt-*.json"), pack=as_utf_8),
     "history zip": Parser(history, zips({"diary.csv": texts("letterboxd-diary.csv")[0]}), pack=as_bytes),
-    "name in a zip": Parser(zip_names, ["a/watchlist-1.json", "a/ratings-movies.json"], pack=zip_with_name),
+    "name in a zip": Parser(
+        zip_names, ["a/watchlist-1.json", "a/ratings-movies.json", "a/lists/b.csv"], pack=zip_with_name
+    ),
     "workbook sheet": workbook_part("xl/worksheets/sheet1.xml"),
     "workbook styles": workbook_part("xl/styles.xml"),
-    "formula guard": Parser(lambda text: unguarded(guarded(text)), ["a;'=b\n \"@c"], ()),
+    "formula guard": Parser(lambda text: guarded_html(unguarded(guarded(text))), ["a;'=b\n \"@c"], ()),
     "title": Parser(
         matches,
         [

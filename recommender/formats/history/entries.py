@@ -13,7 +13,6 @@ from recommender.formats.records import LONGEST_TITLE, FilmRecord
 MOST_ROWS = 50_000
 MOST_LINES = 1_200_000  # Blank ones too. A spreadsheet can save every one of its 1,048,576 rows.
 LONGEST_URI = 200
-LONGEST_LIST_NAME = 200
 # The statuses of the entry that stands for a list itself, and of a film on one.
 LIST, LISTED = "list", "listed"
 

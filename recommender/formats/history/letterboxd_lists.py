@@ -11,7 +11,6 @@ from anyascii import anyascii
 from recommender.formats.errors import FormatError
 from recommender.formats.history.dates import read_date
 from recommender.formats.history.entries import (
-    LONGEST_LIST_NAME,
     LONGEST_URI,
     Entry,
     ListDetails,
@@ -19,6 +18,7 @@ from recommender.formats.history.entries import (
     tidy,
 )
 from recommender.formats.history.formulas import guarded, guarded_html, unguarded
+from recommender.formats.history.lists import as_name
 from recommender.formats.history.notes import as_note
 from recommender.formats.history.reviews import note_as_review, review_as_text
 from recommender.formats.records import FilmRecord
@@ -93,7 +93,7 @@ def _details(above: list[list[str]]) -> ListDetails:
     headings, values, *_ = [*table, [], []]
     cell = {heading_key(heading): value.strip() for heading, value in zip(headings, values, strict=False)}
     return ListDetails(
-        name=tidy(unguarded(cell.get("name", "")))[:LONGEST_LIST_NAME],
+        name=as_name(unguarded(cell.get("name", ""))),
         description=as_note(review_as_text(cell.get("description", ""))),
         address=tidy(unguarded(cell.get("url", "")))[:LONGEST_URI],
         made_at=read_date(cell.get("date", ""), keeps_day=True),

@@ -26,6 +26,8 @@ class Answers(NamedTuple):
     by_part: Mapping[str, Mapping[str, Any]] | None = None
     # Whose rows to read, in a file that holds a whole household's.
     profile: str | None = None
+    # Whether the owner is there to be offered a choice that the file can be read without.
+    is_at_hand: bool = False
 
     def for_part(self, name: str) -> "Answers":
         return self._replace(**(self.by_part or {}).get(name, {}))

@@ -9,6 +9,7 @@ from recommender.formats.history import (
     columns,
     entries,
     letterboxd_lists,
+    lists,
     netflix,
     ratings,
     sheet_diaries,
@@ -74,9 +75,7 @@ def _rows_within_limits(layout: Layout, text: str, profile: str | None) -> list[
 
 def _read_rows(layout: Layout, rows: list[Row], answers: Answers, details: ListDetails | None) -> ImportFile:
     source = sources.recognise(layout, rows)
-    is_a_list = answers.unrated == LIST and source.name != "recsite"
-    if is_a_list and source.unrated and not letterboxd_lists.is_from_a_zip(layout.name):
-        is_a_list = False  # The site's own file says what it is, such as a diary.
+    is_a_list = answers.unrated == LIST and _can_be_a_list(source, layout)
     if is_a_list:
         source = sheet_lists.with_list_columns(source)._replace(unrated=LISTED)
     layout = columns.with_columns_by_cells(sources.with_own_columns(layout, source), rows)
@@ -99,12 +98,19 @@ def _read_rows(layout: Layout, rows: list[Row], answers: Answers, details: ListD
     elif source.has_viewings:
         read = sheet_diaries.with_diary(rows, read, source, day_first)
     if is_a_list:
-        read = sheet_lists.as_one_list(rows, read, source, sheet_lists.details_for(layout, details))
+        read = sheet_lists.as_one_list(rows, read, source, lists.details_for(layout.name, details))
     elif source.name == "recsite":
         read = sheet_lists.with_our_lists(rows, read)
     reads_links = any(entry.film.letterboxd_uri or entry.viewing_uri or entry.on_list for entry in read)
     unread = columns.unread_columns(layout, rows, reads_links=reads_links)
     return ImportFile(source.name, read, [(layout.name, unread)] if unread else [])
+
+
+def _can_be_a_list(source: Source, layout: Layout) -> bool:
+    """A site's diary or file of ratings says what it is. iCheckMovies has one layout for everything."""
+    if source.name == "recsite":
+        return False
+    return not source.unrated or source.name == "iCheckMovies" or letterboxd_lists.is_from_a_zip(layout.name)
 
 
 def _is_totals(row: Row) -> bool:
@@ -145,6 +151,8 @@ def _unrated(source: Source, layout: Layout, rows: list[Row], answers: Answers) 
     """The status of a row that has neither a rating nor a status of its own."""
     if source.unrated:
         return source.unrated
+    if source.name == "IMDb" and answers.is_at_hand and not answers.unrated:
+        _offer_to_keep_a_rated_list(layout, rows)
     if all(
         ratings.rating_in(row) or _status(row, source) or row["status"] or _is_meant_as_date(row["viewed"])
         for row in rows
@@ -156,6 +164,15 @@ def _unrated(source: Source, layout: Layout, rows: list[Row], answers: Answers) 
     is_named_by_site = source.rating is not None or "letterboxduri" in map(heading_key, layout.header)
     read_name = statuses.status_in_sites_name if is_named_by_site else statuses.status_in_name
     return statuses.status_of_list(read_name(layout.name), answers)
+
+
+def _offer_to_keep_a_rated_list(layout: Layout, rows: list[Row]) -> None:
+    """With no unrated film there is no other question, so its owner could not say that it is a list."""
+    if rows and all(map(ratings.rating_in, rows)) and not statuses.status_in_sites_name(layout.name):
+        choices = {"seen": "Only my ratings", LIST: "My ratings and the list"}
+        raise Question(
+            "You have rated every film on this list. What should be kept?", "unrated", choices=choices
+        )
 
 
 def _status(row: Row, source: Source) -> str | None:

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from recommender.formats.errors import FormatError
-from recommender.formats.history import entries
+from recommender.formats.history import entries, lists
 from recommender.formats.history.dates import read_date
-from recommender.formats.history.entries import Entry, ImportFile, tidy
+from recommender.formats.history.entries import LIST, LISTED, Entry, ImportFile, heading_for, tidy
 from recommender.formats.history.questions import Answers
 from recommender.formats.history.statuses import status_of_list
 from recommender.formats.history.viewings import with_viewing
@@ -52,6 +52,8 @@ def read_trakt(text: str, name: str, answers: Answers, *, is_alone: bool) -> Imp
     is_list = any(_kind(item) and "listed_at" in item and item.get("rating") is None for item in items)
     if is_list and not is_history_file(name):
         listed = status_of_list(None, answers)
+    if listed == LIST:
+        return ImportFile("Trakt", _as_a_list(items, name))
     numbered = [(line, item) for line, item in enumerate(items, 1) if is_alone or not _is_episodes_play(item)]
     return ImportFile("Trakt", [_entry(item, name, line, listed) for line, item in numbered])
 
@@ -72,6 +74,16 @@ def without_repeated_plays(read: Sequence[Entry]) -> list[Entry]:
         else:
             last_kept[occasion] = when
     return [replace(own, viewing=None, viewing_uri="") if n in repeats else own for n, own in enumerate(read)]
+
+
+def _as_a_list(items: list[Any], name: str) -> list[Entry]:
+    details = lists.details_for(name)
+    read = [heading_for(details, name)]
+    for line, item in enumerate(items, 1):
+        note = item.get("notes") if _kind(item) else None
+        entry = _entry(item, name, line, LISTED)
+        read += lists.on_list(entry, details, line, note if isinstance(note, str) else "")
+    return read
 
 
 def _is_episodes_play(item: Any) -> bool:

@@ -18,6 +18,8 @@ def check_room(user: User, entries: Sequence[Entry]) -> None:
     lists = _lists_in(entries)
     if not lists:
         return
+    if len(lists) > keeping.MOST_LISTS:
+        raise Refusal(f"You can keep {keeping.MOST_LISTS:,} lists, and this file has {len(lists):,}.")
     listed = [entry for entry in entries if entry.on_list and entry.status != LIST]
     lengths = Counter(entry.on_list.key for entry in listed if entry.on_list)
     longest = keeping.LONGEST_DESCRIPTION
@@ -36,7 +38,10 @@ def check_room(user: User, entries: Sequence[Entry]) -> None:
             )
     new = len(lists) - len(_known_lists(user, lists))
     if new and user.film_lists.count() + new > keeping.MOST_LISTS:
-        raise Refusal(f"You can keep {keeping.MOST_LISTS:,} lists, and this file would add {new:,} to yours.")
+        raise Refusal(
+            f"You can keep {keeping.MOST_LISTS:,} lists, and this file would add {new:,} to yours. "
+            "Delete some first."
+        )
     _check_notes(user, {details.description for details in lists} | {entry.list_note for entry in listed})
 
 

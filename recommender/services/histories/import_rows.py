@@ -36,8 +36,9 @@ def rows_for(entries: Sequence[Entry], member_import: Import) -> list[ImportRow]
     if member_import.source == NETFLIX:  # It has a row for each sitting, and all mean one film.
         return rows
     namesakes = defaultdict(list)
-    for row in rows:  # A list may hold a film twice, or a namesake, and says nothing of which one was seen.
-        namesakes[row.key, row.status == LISTED and row.file].append(row)
+    for entry, row in zip(entries, rows, strict=True):
+        # Each list stands apart, since a film on it says nothing of which namesake was seen.
+        namesakes[row.key, entry.on_list and entry.on_list.key].append(row)
     for alike in namesakes.values():
         _tell_apart(alike)
     return rows

@@ -25,7 +25,7 @@ def start(
     user: User, data: bytes, name: str, answers: Answers | None = None, *, can_ask: bool = False
 ) -> Import:
     """Queue an import. If the file raises a `Question` and we `can_ask`, keep its text until the answer."""
-    texts, answers = unpack(data, name), answers or Answers()
+    texts, answers = unpack(data, name), (answers or Answers())._replace(is_at_hand=can_ask)
     member_import = Import(user=user, name=tidy(name)[-100:], unread_files=files_left_out(data, texts))
     try:
         ingest(member_import, read_history(texts, answers))

@@ -250,3 +250,5 @@ def test_a_full_list_takes_no_more(ada, film, monkeypatch):
     bring(ada, "AB")
     assert reasons(bring(ada, "CD")) == ["", "That list is full, at 3 films."]
     assert order(ada) == "ABC"
+    with pytest.raises(Refusal, match="would add 1 to yours"):
+        bring(ada, "A", address="https://boxd.it/list2")
