@@ -127,3 +127,8 @@ def test_a_spreadsheets_tags_go_with_its_viewings():
     dated, undated = read('Title,Rating,Date,Tags\nHeat,4.5,2020-01-02,"a, b"\nAlien,4,,c\n')
     assert dated.viewing.tags == ("a", "b")
     assert (undated.viewing, undated.note) == (None, "Its tags are left out, since it is not a viewing.")
+
+
+def test_a_list_that_a_spreadsheet_has_saved_again():
+    text = "sep=;\nMy notes;;\n" + list_file("Best", HEAT).replace(",", ";").replace("\n\n", "\n;;;;\n")
+    assert lists_in(read(text, unrated="list")) == {"Best": [("Heat", "")]}

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from anyascii import anyascii
 
@@ -30,6 +30,7 @@ _DETAILS_HEADER = ("Date", "Name", "Tags", "URL", "Description")
 _FILMS_HEADER = ("Position", "Name", "Year", "URL", "Description")
 _MOST_LINES_ABOVE = 50_000
 _LONGEST_FILE_NAME = 60
+_HEADINGS_NEEDED = 3  # The table about the list has two of them.
 
 
 def is_from_a_zip(name: str) -> bool:
@@ -48,7 +49,7 @@ def split_list(text: str, name: str) -> tuple[ListDetails | None, str]:
     lines_above = 0
     try:
         for cells in records:
-            if {"position", "year"} <= set(map(heading_key, cells)):
+            if len({"position", "name", "year", "url"} & set(map(heading_key, cells))) >= _HEADINGS_NEEDED:
                 table = re.split(r"\r\n?|\n", text, maxsplit=lines_above)[-1] if lines_above else text
                 return _details(above), "\n" * lines_above + table
             if any(map(str.strip, cells)):
@@ -89,7 +90,7 @@ def paths_in_zip(list_names: Iterable[str]) -> Iterator[str]:
 
 
 def _details(above: list[list[str]]) -> ListDetails:
-    table = [cells for cells in above if not cells[0].lstrip().startswith(_SIGNATURE)]
+    table = dropwhile(lambda cells: "name" not in map(heading_key, cells), above)
     headings, values, *_ = [*table, [], []]
     cell = {heading_key(heading): value.strip() for heading, value in zip(headings, values, strict=False)}
     return ListDetails(
