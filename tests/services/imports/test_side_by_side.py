@@ -14,6 +14,7 @@ from recommender.services.histories import marks, ratings
 from recommender.services.imports import importer
 from recommender.services.operations import status
 from tests.support.fixtures import add_films, import_text, make_member, stars_of
+from tests.support.letterboxd_lists import list_file, zip_of
 
 SHEET = "Title,Year,Stars out of 5\n"
 
@@ -116,3 +117,11 @@ def test_a_long_import_takes_turns_with_other_members(transactional_db, monkeypa
     (first_done, part), last = rated_meanwhile
     assert (first_done, part < 40, last) == (bo, True, (ada, 40))
     assert set(Import.objects.values_list("state", flat=True)) == {"done"}
+
+
+def test_two_uploads_of_one_list_at_once_make_one_list(transactional_db):
+    add_films(("Heat", 1995))
+    ada, data = make_member("ada"), zip_of({"lists/best.csv": list_file("Best", [("Heat", 1995)])})
+    at_once(*[lambda: imports.start(ada, data, "export.zip")] * 2)
+    imports.run_pending()
+    assert ada.film_lists.get().entries.get().film.title == "Heat"
