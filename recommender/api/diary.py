@@ -65,7 +65,7 @@ class MyDiary(generics.ListAPIView[Viewing]):
         viewings = diary.viewings_of(member(request), query.get("from"), query.get("to"))
         found: Any = diary_search.matching_ids(viewings, query["q"], query["tag"])
         page = viewings.filter(pk__in=self.paginate_queryset(found) or []).select_related("film")
-        return self.get_paginated_response(ViewingSerializer(page, many=True).data)
+        return self.get_paginated_response(self.get_serializer(page, many=True).data)
 
     @extend_schema(request=NewViewingSerializer, responses={200: ViewingSerializer, 201: ViewingSerializer})
     def post(self, request: Request) -> Response:

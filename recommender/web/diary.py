@@ -119,7 +119,8 @@ def overview(request: HttpRequest) -> HttpResponse:
     found = search.ids_among(viewings)
     page = tiles.page_of(request, found, len(found), PAGE_SIZE)
     shown = list(viewings.filter(pk__in=page.rows))
-    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, [own.film_id for own in shown])}
+    film_ids = [own.film_id for own in shown if own.film_id]
+    tile_of = {tile.film.pk: tile for tile in tiles.tiles_by_id(request, film_ids)}
     counts, year = years.months_of(user), days[0].year if days else None
     context = {
         "page": page,

@@ -19,7 +19,7 @@ from recommender.formats.records import FilmRecord
 from recommender.services import clients, groups, imports
 from recommender.services.accounts import feeds, tokens
 from recommender.services.film_lists import entries, keeping
-from recommender.services.histories import marks
+from recommender.services.histories import diary, marks
 ada = User.objects.create_superuser("ada", password={PASSWORD!r})
 names = {{"1": "Amélie", "2": "Emma", "3": "Emma", "4": "Back\\\\slash"}}
 films = [FilmRecord(n, title, 1996, ("Other",), ("Drama", "War")) for n, title in names.items()]
@@ -35,6 +35,8 @@ film_list = keeping.make_list(ada, "Rainy días", "Two\\nlines", groups.start_gr
 for film in Film.objects.filter(year=1996):
     entries.add_film(ada, film_list.pk, film)
 entries.remove_film(ada, film_list.pk, film)
+ada.offers.create(film=film)
+diary.log(ada, ada.ratings.first().film, ada.date_joined.date(), tags=["cinéma"])
 feeds.renew_feed(ada)
 print(tokens.create_token(ada))
 """

@@ -37,7 +37,7 @@ def _held_by(user: User) -> Counter[tuple[str | None, str]]:
         for own in rows_of(user).filter(viewing__isnull=False).values_list("viewing", flat=True)
     )
     in_diary = _paragraphs(
-        Viewed(day and day.isoformat(), note=note, tags=tags) for day, note, tags in stored
+        Viewed(day.isoformat() if day else None, note=note, tags=tags) for day, note, tags in stored
     )
     return in_diary | _paragraphs(waiting)
 
