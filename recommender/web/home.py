@@ -18,7 +18,7 @@ from recommender.services.browsing import search
 from recommender.services.duplicates import twins
 from recommender.services.histories import ratings
 from recommender.services.news.opening import opening_for
-from recommender.services.recommending import lists, live_model, shelves
+from recommender.services.recommending import lists, live_model, offers, shelves
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.profiles import limits_of, profile_of
 from recommender.web import tiles
@@ -130,4 +130,7 @@ def for_you(request: HttpRequest) -> HttpResponse:
         "is_from_marks": not rated and user.algorithm == DEFAULT and has_weak_likes,
         "goal": RATINGS_TO_START,
     }
-    return render(request, "for_you.html", context)
+    page = render(request, "for_you.html", context)
+    # This comes last, because a write makes the request forget what it has read.
+    offers.record(user, (tile.film.pk for tile in top))
+    return page

@@ -30,7 +30,9 @@ def days_ago(days):
     return timezone.now() - timedelta(days)
 
 
-@pytest.mark.parametrize(("path", "count"), [(TOP, 10), ("/tonight/", 3), ("/api/v1/me/tonight/", 3)])
+@pytest.mark.parametrize(
+    ("path", "count"), [(TOP, 10), ("/for-you/", 10), ("/tonight/", 3), ("/api/v1/me/tonight/", 3)]
+)
 def test_picks_are_recorded_once_as_they_are_given(api, signed_in, ada, films, path, count):
     client = api if "api" in path else signed_in
     client.get(path)
