@@ -29,6 +29,7 @@ PARTS = (
     "scale",
     "catalogue",
     "home",
+    "lists",
     "sample",
     "soak",
     "small",
