@@ -73,9 +73,11 @@ def _chosen(user: User, source: str) -> list[int]:
 
 
 def _within(filters: Filters, user: User, film_ids: list[int]) -> list[int]:
-    """Radarr should keep every film that they chose, so of their lasting limits only the age applies."""
+    """Radarr should keep every film that they chose, so their lasting preferences play no part."""
     if filters.gems:
         raise Refusal("Only your top films can be narrowed to hidden gems.", field="gems")
+    if not filters:
+        return film_ids
     recommender = live_model.current().recommender
     profile = replace(profile_of(user), limits=Filters(age=user.age_limit))
     allowed = set(recommender.catalogue.ids[recommender.fitting(profile, filters)].tolist())

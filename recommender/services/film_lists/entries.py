@@ -1,9 +1,12 @@
 """The films on a list. Whoever can see it may add one. Its owner orders them, and may remove any."""
 
+from collections.abc import Iterable
+
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from recommender.models import Film, FilmList, ListEntry, User
+from recommender.services.base import reading
 from recommender.services.catalogue import films
 from recommender.services.errors import Refusal
 from recommender.services.film_lists.keeping import changing
@@ -18,8 +21,18 @@ def shown_to(user: User) -> QuerySet[ListEntry]:
     return ListEntry.objects.filter(is_visible).order_by("position", "pk")
 
 
+def shown_on(user: User, lists: Iterable[FilmList]) -> QuerySet[ListEntry]:
+    """The same for these lists. Most hold only listed films, and for those the rule is much quicker."""
+    list_ids = tuple(film_list.pk for film_list in lists)
+    entries = ListEntry.objects.filter(film_list__in=list_ids)
+    unlisted = entries.exclude(film__status=Film.Status.LISTED)
+    if reading.once(("has unlisted films", list_ids), unlisted.exists):
+        return shown_to(user).filter(film_list__in=list_ids)
+    return entries.filter(user.within_age_limit("film")).order_by("position", "pk")
+
+
 def entries_of(user: User, film_list: FilmList) -> QuerySet[ListEntry]:
-    return shown_to(user).filter(film_list=film_list)
+    return shown_on(user, [film_list])
 
 
 def film_ids_of(user: User, film_list: FilmList) -> list[int]:

@@ -126,7 +126,7 @@ def test_each_counts_only_what_they_may_see_and_have_seen(shared, ada, ben, abcd
     marks.set_mark(ada, c, "watchlist")
     marks.set_mark(ben, b, "seen")
     empty = list_of(ada, [])
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         assert progress_of(ada, [shared, empty]) == {shared.pk: Progress(4, 2), empty.pk: Progress(0, 0)}
     assert (progress_of(ben, [shared])[shared.pk], titles_on(shared, ben)) == (Progress(3, 1), [*"ABC"])
     ben.age_limit = 8
