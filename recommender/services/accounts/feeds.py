@@ -6,12 +6,12 @@ from typing import Any
 from django.urls import reverse
 
 from recommender.engine.lists.filters import USUAL_LENGTH, Filters
-from recommender.models import Feed, Mark, User
+from recommender.models import Feed, Film, Mark, User
 from recommender.services.accounts import promotions
 from recommender.services.base.secrets import digest, new_secret
 from recommender.services.errors import Refusal
 from recommender.services.film_lists import entries, keeping
-from recommender.services.recommending import cards, lists, live_model, offers
+from recommender.services.recommending import lists, live_model, offers
 from recommender.services.recommending.profiles import profile_of
 
 
@@ -36,24 +36,28 @@ def owner_of(secret: str) -> User | None:
 
 
 def feed_items(user: User, n: int | None, filters: Filters, source: str = "top") -> list[dict[str, Any]]:
-    """The feed's films, without unknown ids: one null makes Radarr refuse the whole list.
-
-    The `source` is "top", "watchlist" or a list's id.
-    """
+    """The `source` is "top", "watchlist" or a list's id."""
     if source == "top":
-        films = [
-            pick["movie"] for pick in lists.top_list(user, n or USUAL_LENGTH, filters=filters)["results"]
-        ]
+        picks = lists.top_list(user, n or USUAL_LENGTH, filters=filters)["results"]
+        film_ids = [pick["movie"]["id"] for pick in picks]
     else:
-        films = cards.cards_in_order(_within(filters, user, _chosen(user, source))[:n])
-    if not films:
+        film_ids = _within(filters, user, _chosen(user, source))[:n]
+    items = _items(film_ids)
+    if not items:
         raise NothingToFeed(_why_empty(source, filters))
-    if not any(film["tmdb_id"] for film in films):
+    if not any("id" in item for item in items):
         raise NothingToFeed("No film on this list has a TMDB id, so Radarr could use none of it.")
     if source == "top":
-        offers.record(user, (film["id"] for film in films))
-    items = ({"id": film["tmdb_id"], "title": film["title"], "imdb_id": film["imdb_id"]} for film in films)
-    return [{name: value for name, value in item.items() if value is not None} for item in items]
+        offers.record(user, film_ids)
+    return items
+
+
+def _items(film_ids: list[int]) -> list[dict[str, Any]]:
+    """Without unknown ids: one null makes Radarr refuse the whole list."""
+    rows = Film.objects.filter(pk__in=film_ids).values_list("pk", "tmdb_id", "title", "imdb_id")
+    by_id = {pk: {"id": tmdb_id, "title": title, "imdb_id": imdb_id} for pk, tmdb_id, title, imdb_id in rows}
+    items = (by_id[film_id] for film_id in film_ids if film_id in by_id)
+    return [{name: value for name, value in item.items() if value} for item in items]
 
 
 def _why_empty(source: str, filters: Filters) -> str:
