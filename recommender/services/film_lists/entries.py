@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 from django.utils import timezone
 
-from recommender.models import Film, FilmList, ListEntry, User
+from recommender.models import Film, FilmList, ImportedEntry, ListEntry, User
 from recommender.services.base import reading
 from recommender.services.catalogue import films
 from recommender.services.errors import Refusal
@@ -46,7 +46,8 @@ def add_film(user: User, list_id: int, film: Film) -> bool:
         if film_list.entries.filter(film=film_id).exists():
             return False
         _check_room(film_list)
-        fresh = {"note": "", "added_by": user, "added_at": timezone.now(), "removed_at": None}
+        _erase_notes(ListEntry.everything.filter(film_list=film_list, film=film_id))
+        fresh = {"added_by": user, "added_at": timezone.now(), "removed_at": None}
         ListEntry.everything.update_or_create(
             film_list=film_list, film_id=film_id, defaults=fresh | {"position": next_position(film_list)}
         )
@@ -62,8 +63,8 @@ def remove_film(user: User, list_id: int, film: Film, *, can_undo: bool = True) 
             entry.removed_at = timezone.now()
             if not can_undo:
                 entry.removed_at -= UNDO_TIME
-                entry.note = ""
-            entry.save(update_fields=["removed_at", "note"])
+                _erase_notes(film_list.entries.filter(pk=entry.pk))
+            entry.save(update_fields=["removed_at"])
         return entry is not None
 
 
@@ -104,9 +105,14 @@ def next_position(film_list: FilmList) -> int:
 
 def erase_removed_notes() -> None:
     """Those of the entries whose removal can no longer be undone."""
-    due = ListEntry.everything.filter(removed_at__lte=timezone.now() - UNDO_TIME).exclude(note="")
-    if due.exists():
-        due.update(note="")
+    _erase_notes(ListEntry.everything.filter(removed_at__lte=timezone.now() - UNDO_TIME))
+
+
+def _erase_notes(entries: QuerySet[ListEntry]) -> None:
+    """The imports that brought a note hold copies of it, which go too."""
+    for pk, list_id, film_id in entries.exclude(note="").values_list("pk", "film_list", "film"):
+        ImportedEntry.objects.filter(imported_list__film_list=list_id, film=film_id).update(note="")
+        entries.filter(pk=pk).update(note="")
 
 
 def _check_is_theirs(user: User, film_list: FilmList, entry: ListEntry) -> None:

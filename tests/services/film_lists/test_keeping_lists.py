@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from django.db.models import F
 
-from recommender.models import Film, FilmList, ListEntry, User
+from recommender.models import Film, FilmList, ImportedEntry, ListEntry, User
 from recommender.services import groups
 from recommender.services.accounts import members
 from recommender.services.errors import Refusal
@@ -14,8 +14,9 @@ from recommender.services.film_lists import entries, keeping
 from recommender.services.film_lists.progress import Progress, progress_of
 from recommender.services.histories import marks, ratings
 from recommender.services.histories.diary_rules import UNDO_TIME
-from tests.support.fixtures import make_member
+from tests.support.fixtures import import_text, make_member
 from tests.support.household import group_of
+from tests.support.letterboxd_lists import list_file
 from tests.support.lists_of_films import list_of, titles_on
 
 
@@ -51,6 +52,20 @@ def test_undo_gives_back_the_place_and_note_until_the_note_is_erased(ada, abcd):
         entries.put_back(ada, film_list.pk, film)
     assert [entries.add_film(ada, film_list.pk, film) for _ in range(2)] == [True, False]
     assert titles_on(film_list) == [*"ACDB"]
+
+
+def test_an_erased_note_leaves_no_copy_with_its_import(ada, abcd):
+    import_text(ada, list_file("Best", [(title, 2000, f"On {title}") for title in "ABCD"]), unrated="list")
+    a, b, c, _ = abcd
+    list_id = ada.film_lists.get().pk
+    entries.remove_film(ada, list_id, a)
+    ListEntry.everything.update(removed_at=F("removed_at") - UNDO_TIME)
+    entries.erase_removed_notes()
+    entries.remove_film(ada, list_id, b, can_undo=False)
+    entries.remove_film(ada, list_id, c)
+    entries.add_film(ada, list_id, c)
+    for rows in (ListEntry.everything, ImportedEntry.objects):
+        assert list(rows.exclude(note="").values_list("note", flat=True)) == ["On D"]
 
 
 def test_a_companion_adds_and_takes_back_but_does_no_more(shared, ben, abcd):
