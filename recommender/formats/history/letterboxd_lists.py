@@ -91,7 +91,8 @@ def paths_in_zip(list_names: Iterable[str]) -> Iterator[str]:
 
 def _details(above: list[list[str]]) -> ListDetails:
     table = dropwhile(lambda cells: "name" not in map(heading_key, cells), above)
-    headings, values, *_ = [*table, [], []]
+    headings = next(table, [])
+    values = next(table, [])
     cell = {heading_key(heading): value.strip() for heading, value in zip(headings, values, strict=False)}
     return ListDetails(
         name=as_name(unguarded(cell.get("name", ""))),

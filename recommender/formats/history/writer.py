@@ -159,7 +159,8 @@ def _letterboxd_lines(entries: Iterable[Entry]) -> list[str]:
     films = [list(_letterboxd_rows(of_film)) for of_film in by_film.values()]
     has_tags = any(cells[-1] for rows in films for cells in rows)
     header = (*LETTERBOXD_HEADER, "Tags") if has_tags else LETTERBOXD_HEADER
-    return ["".join(",".join(cells[: len(header)]) + "\n" for cells in rows) for rows in ([header], *films)]
+    texts = ["".join(",".join(cells[: len(header)]) + "\n" for cells in rows) for rows in films]
+    return [",".join(header) + "\n", *texts]
 
 
 def _letterboxd_rows(of_film: list[Entry]) -> Iterator[tuple[str, ...]]:

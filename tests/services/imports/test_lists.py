@@ -4,6 +4,7 @@ import pytest
 
 from recommender.models import Film, FilmList, ImportedEntry, ImportedList, ListEntry
 from recommender.services import imports
+from recommender.services.accounts import members
 from recommender.services.base.turns import Turns
 from recommender.services.catalogue import films as catalogue
 from recommender.services.duplicates import mending, merges
@@ -252,3 +253,13 @@ def test_a_full_list_takes_no_more(ada, film, monkeypatch):
     assert order(ada) == "ABC"
     with pytest.raises(Refusal, match="would add 1 to yours"):
         bring(ada, "A", address="https://boxd.it/list2")
+
+
+def test_what_imports_said_of_a_list_goes_with_the_account(ada, film):
+    imports.forget_import(bring(ada, "AB", A="Secret"))
+    bring(ada, "AZ")
+    imports.add_missing(ada)
+    imports.run_pending()
+    members.delete_account(ada)
+    assert [table.objects.count() for table in (FilmList, ImportedList, ImportedEntry)] == [0, 0, 0]
+    assert not Film.objects.filter(title="Zardoz").exists()
