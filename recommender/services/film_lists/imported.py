@@ -63,6 +63,8 @@ def fill(user: User, imported: ImportedList) -> set[int]:
         before = _said_of(film_list)
         film_of_row = Subquery(ImportRow.objects.filter(pk=OuterRef("row")).values("film"))
         imported.entries.filter(row__isnull=False).update(film=film_of_row)
+        erased = ListEntry.everything.filter(film_list=film_list, removed_at__isnull=False, note="")
+        imported.entries.filter(film__in=erased.values("film")).update(note="")
         ImportedList.objects.filter(pk=imported.pk).update(is_due=False, is_applied=True)
         return _follow(film_list, before)
 

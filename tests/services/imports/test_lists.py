@@ -263,3 +263,10 @@ def test_what_imports_said_of_a_list_goes_with_the_account(ada, film):
     members.delete_account(ada)
     assert [table.objects.count() for table in (FilmList, ImportedList, ImportedEntry)] == [0, 0, 0]
     assert not Film.objects.filter(title="Zardoz").exists()
+
+
+def test_importing_again_stores_no_note_that_was_erased(ada, film):
+    bring(ada, "AB", A="Secret", B="Kept")
+    entries.remove_film(ada, ada.film_lists.get().pk, film["A"], can_undo=False)
+    bring(ada, "AB", A="Secret", B="Kept")
+    assert set(ImportedEntry.objects.values_list("note", flat=True)) == {"", "Kept"}
