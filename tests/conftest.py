@@ -154,6 +154,7 @@ def fresh_state(tmp_path_factory, monkeypatch):
     identity.forget_index()
     list_cache._tally.clear()
     throttles._tallies.cache_clear()
+    monkeypatch.setattr(os, "fsync", lambda file: None)  # A build would wait for the disk sixty times.
     monkeypatch.setattr(redis_guard, "_resting_until", 0.0)
     monkeypatch.setattr(django_settings, "DATA_DIR", tmp_path_factory.mktemp("data"))
 
