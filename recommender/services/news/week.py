@@ -1,15 +1,17 @@
 """What has changed for a member lately. It is worked out as it is read, so what is undone drops out."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, Window
+from django.db.models import F, Q
 from django.utils import timezone
 
 from recommender.engine.lists import shelves
-from recommender.models import Film, FilmList, ImportRow, LibraryItem, Mark, User
+from recommender.models import Film, FilmList, ImportRow, LibraryItem, ListEntry, Mark, User
 from recommender.services.catalogue import films
 from recommender.services.film_lists import entries, keeping
 from recommender.services.recommending import lists
@@ -21,6 +23,7 @@ WEEK = timedelta(days=7)
 NEW_FOR = timedelta(days=180)
 MOST_NAMED = 3
 MOST_LINES_OF_A_KIND = 3
+MOST_ADDITIONS_READ = 2 * entries.MOST_FILMS
 KINDS = ("request", "watchlist", "director", "list")
 
 
@@ -163,18 +166,28 @@ def _additions(user: User, period: Period, told: set[int]) -> Iterator[Line]:
         added_at__gt=period.after,
         added_at__lte=period.until,
     )
-    added = left = added.exclude(added_by=user).exclude(film__in=told)
-    for _ in range(MOST_LINES_OF_A_KIND):
-        latest = left.select_related("film_list", "added_by").order_by("-added_at", "-pk").first()
-        if not (latest and latest.added_by):
-            return
-        is_alike = Q(film_list=latest.film_list, added_by=latest.added_by)
-        counted = left.filter(is_alike).annotate(count=Window(Count("pk")))
-        first = dict(counted.values_list("film", "count")[:MOST_NAMED])
-        if named := list(films.by_id(first).values()):
-            count, name = max(first.values()), latest.added_by.username
-            yield Line("list", named, count, latest.added_at, film_list=latest.film_list, added_by=name)
-        left = left.exclude(film__in=added.filter(is_alike).values("film"))
+    latest_first = added.exclude(added_by=user).order_by("-added_at", "-pk")
+    rows = latest_first.values_list("pk", "film_list", "added_by", "film", "position", named=True)
+    by_list_and_companion = defaultdict(list)
+    for row in rows[:MOST_ADDITIONS_READ]:
+        by_list_and_companion[row.film_list, row.added_by].append(row)
+
+    # Each line's films in the order of their list, by its latest entry.
+    film_ids: dict[int, list[int]] = {}
+    for own in by_list_and_companion.values():
+        untold = [row for row in own if row.film not in told]
+        if untold and len(film_ids) < MOST_LINES_OF_A_KIND:
+            film_ids[untold[0].pk] = [row.film for row in sorted(untold, key=attrgetter("position"))]
+            told.update(row.film for row in untold)
+
+    latest = ListEntry.objects.filter(pk__in=film_ids).select_related("film_list", "added_by")
+    for entry in latest.order_by("-added_at", "-pk"):
+        own_ids = film_ids[entry.pk]
+        if named := list(films.by_id(own_ids[:MOST_NAMED]).values()):
+            companion = str(entry.added_by)
+            yield Line(
+                "list", named, len(own_ids), entry.added_at, film_list=entry.film_list, added_by=companion
+            )
 
 
 def _is_open_to(user: User) -> Q:
