@@ -16,7 +16,8 @@ from recommender.models import FormerId, WeeklyMail
 from recommender.services.news import subscriptions, week
 from recommender.services.news.subscriptions import link_to
 from recommender.services.news.week import WEEK, Line, Period
-from recommender.services.recommending import lists
+from recommender.services.recommending import lists, offers
+from recommender.services.recommending.cards import Recommendation
 
 log = logging.getLogger(__name__)
 
@@ -71,11 +72,14 @@ def _take_turn(user_id: int) -> None:
         unchanged.update(covered_until=period.until)
         return
     named = [film.pk for line in lines for film in line.films]
-    message, server = _message_for(mail, lines, named), _open_server()
+    top = lists.top_list(mail.user, counted=False)["results"]
+    picks = [pick for pick in top if pick["movie"]["id"] not in named][:PICKS]
+    message, server = _message_for(mail, lines, picks), _open_server()
     try:
         told = [*mail.told_film_ids, *named][-MOST_FILMS_REMEMBERED:]
         if unchanged.update(covered_until=period.until, told_film_ids=told):
             server.send_messages([message])
+            offers.record(mail.user, (pick["movie"]["id"] for pick in picks))
     except OSError as error:
         if _was_not_taken(error):
             retry_at = timezone.now() + (WEEK if _is_for_good(error) else RETRY_AFTER)
@@ -93,9 +97,7 @@ def _period_of(mail: WeeklyMail) -> Period:
     return period._replace(after=max(period.after, mail.covered_until))
 
 
-def _message_for(mail: WeeklyMail, lines: list[Line], named: list[int]) -> EmailMessage:
-    top = lists.top_list(mail.user, counted=False)["results"]
-    picks = [pick for pick in top if pick["movie"]["id"] not in named][:PICKS]
+def _message_for(mail: WeeklyMail, lines: list[Line], picks: list[Recommendation]) -> EmailMessage:
     stop_link = link_to("stop-mail", mail.stop_secret)
     context = {
         "username": mail.user.username,

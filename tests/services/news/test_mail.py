@@ -127,6 +127,7 @@ def test_a_mail_has_the_news_three_picks_and_a_way_out(ada, films, shared, inbox
     assert news_in([mail]) == ["ben added Horror B to Ours & <Amélie> Bcc: x@example.org"]
     picks = re.findall(rf"^\d\. (.*) \(\d+\)\s+\w.*\s+{SITE}/films/\d+/", mail.get_content(), re.M)
     assert len(picks) == 3
+    assert set(ada.offers.values_list("film__title", flat=True)) == set(picks)
     assert not {"Horror A", "Horror B"} & set(picks)
     assert (mail["To"], mail["Bcc"]) == (ada.email, None)
     assert mail["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
