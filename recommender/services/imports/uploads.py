@@ -5,9 +5,13 @@ from datetime import timedelta
 from typing import Any
 
 from django.utils import timezone
+from django.utils.text import Truncator
 
+from recommender.formats.errors import FormatError
 from recommender.formats.history import Answers, ImportFile, Question, files_left_out, read_history, unpack
-from recommender.formats.history.entries import LIST, tidy
+from recommender.formats.history.entries import LIST, Entry, tidy
+from recommender.formats.history.letterboxd_lists import FOLDER, is_from_a_zip
+from recommender.formats.records import FilmRecord
 from recommender.models import Import, ImportRow, User
 from recommender.services.base import background, changes
 from recommender.services.base.turns import Turns, batches
@@ -18,6 +22,7 @@ from recommender.services.histories.import_rows import rows_for, rows_of
 
 MOST_ROWS_KEPT = 200_000
 MOST_QUESTIONS_OPEN = 5
+LONGEST_ROW_NOTE = 200
 QUESTION_LIFETIME = timedelta(days=1)
 
 
@@ -28,7 +33,7 @@ def start(
     texts, answers = unpack(data, name), (answers or Answers())._replace(is_at_hand=can_ask)
     member_import = Import(user=user, name=tidy(name)[-100:], unread_files=files_left_out(data, texts))
     try:
-        ingest(member_import, read_history(texts, answers))
+        ingest(member_import, _read(user, texts, answers))
     except Question:
         if not can_ask:
             raise
@@ -48,7 +53,8 @@ def start(
 def open_question(member_import: Import) -> Question | None:
     try:
         if member_import.held:
-            read_history(dict(member_import.held["texts"]), Answers(*member_import.held["answers"]))
+            texts, answers = dict(member_import.held["texts"]), Answers(*member_import.held["answers"])
+            _read(member_import.user, texts, answers)
     except Question as question:
         return question
     return None
@@ -62,7 +68,7 @@ def answer(member_import: Import, **given: Any) -> None:
         return
     held["answers"] = Answers(*held["answers"])._replace(**given)
     try:
-        history = read_history(dict(held["texts"]), held["answers"])
+        history = _read(member_import.user, dict(held["texts"]), held["answers"])
     except Question:
         asking.update(held=held)
         return
@@ -105,6 +111,24 @@ def ingest(member_import: Import, history: ImportFile) -> None:
     Import.objects.filter(pk=member_import.pk, state=member_import.state).update(state=Import.State.WAITING)
     member_import.refresh_from_db()
     background.send("import_histories")
+
+
+def _read(user: User, texts: Mapping[str, str], answers: Answers) -> ImportFile:
+    """If a zip's lists cannot be kept, its history still is, and the report says why they were not."""
+    without_lists = {name: text for name, text in texts.items() if not is_from_a_zip(name)}
+    if len(without_lists) in (0, len(texts)):
+        return read_history(texts, answers)
+    try:
+        history = read_history(texts, answers)
+        _check_room(user, history)
+        arrivals.check_room(user, history.entries)
+    except Question:
+        raise
+    except (FormatError, Refusal) as error:
+        history = read_history(without_lists, answers)
+        note = Truncator(f"Every list was left out. {error}").chars(LONGEST_ROW_NOTE)
+        history.entries.append(Entry(FOLDER, 1, FilmRecord("", ""), "invalid", note=note))
+    return history
 
 
 def _check_room(user: User, history: ImportFile) -> None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from recommender.formats.history import entries as history_entries
 from recommender.models import Film, FilmList, ImportedEntry, ImportedList, ListEntry
 from recommender.services import imports
 from recommender.services.accounts import members
@@ -243,6 +244,18 @@ def test_limits_refuse_before_anything_is_stored(ada, monkeypatch, module, limit
         bring(ada, "AB", description="Four", A="Longer")
     assert not ada.imports.exists()
     assert not ada.film_lists.exists()
+
+
+@pytest.mark.parametrize(("module", "limit"), [(entries, "MOST_FILMS"), (history_entries, "MOST_ROWS")])
+def test_a_history_is_imported_although_its_lists_are_too_long(ada, film, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 2)
+    files = {
+        "ratings.csv": "Name,Year,Letterboxd URI,Rating\nElf,2000,,4\n",
+        "lists/best.csv": file_of("ABC"),
+    }
+    report = import_text(ada, zip_of(files), "export.zip")
+    assert (ada.ratings.get().stars, ada.film_lists.count()) == (4, 0)
+    assert report.rows.get(outcome="invalid").note.startswith("Every list was left out. A")
 
 
 def test_a_full_list_takes_no_more(ada, film, monkeypatch):
