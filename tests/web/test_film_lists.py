@@ -106,6 +106,7 @@ def test_the_overview_has_each_lists_first_films_and_how_much_is_seen(bens_brows
         ("q=OWN", ["Ben’s own"]),
         (f"group={shared.group_id}", ["Favourites"]),
         ("group=x", []),
+        (f"group={10**30}", []),
     ]:
         assert words(bens_browser.get(f"/my/lists/?{query}"), ".film-lists h2") == names
 

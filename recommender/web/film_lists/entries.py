@@ -1,5 +1,7 @@
 """Putting a film on a list or taking it off, and the page on which a film's lists are chosen."""
 
+from collections.abc import Mapping
+
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import QuerySet
@@ -48,7 +50,7 @@ def choose_lists(request: HttpRequest, film_id: int) -> HttpResponse:
 
 
 def _row(
-    user: User, film_list: FilmList, film: Film, adder_ids: dict[int, int | None]
+    user: User, film_list: FilmList, film: Film, adder_ids: Mapping[int, int | None]
 ) -> tuple[FilmList, bool, str]:
     """The list, whether it has the film, and the address that changes that, if this member may."""
     if film_list.pk not in adder_ids:

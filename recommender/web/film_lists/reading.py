@@ -54,7 +54,7 @@ def show(request: HttpRequest, list_id: int) -> HttpResponse:
     context = my_films.listing(request, form, film_ids, holds_places=order != "list")
     members = list(film_list.group.members.filter(is_active=True)) if film_list.group else []
     _describe(user, film_list, members, tiles.shared_by(members, context["tiles"]), places)
-    companions = [other.username for other in members if other != user]
+    evening = {"list": [str(list_id)], "companion": [other.username for other in members if other != user]}
     context |= {
         "film_list": film_list,
         "is_owner": film_list.owner_id == user.pk,
@@ -63,7 +63,7 @@ def show(request: HttpRequest, list_id: int) -> HttpResponse:
         "orders": choices,
         "hides_seen": hides_seen,
         "with_or_without_seen": here(request, unseen=None if hides_seen else "on", page=None, shown=None),
-        "tonight": f"{reverse('tonight')}?{urlencode({'list': list_id, 'companion': companions}, True)}",
+        "tonight": f"{reverse('tonight')}?{urlencode(evening, doseq=True)}",
     }
     if places and not context["page"].next:
         context["suggested"] = _suggested(request, film_list, SUGGESTIONS)
