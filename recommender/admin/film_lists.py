@@ -16,6 +16,7 @@ class FilmListAdmin(MadeElsewhere, LargeTableAdmin):
     list_select_related = ["owner", "group"]
     ordering = ["-pk"]
     fields = ["name", "owner", "group", "description", "films", "created_at"]
+    view_on_site = False  # A list's page is open only to its owner and its group.
     search_fields = ["name"]
     search_help_text = "By a part of its name, or its owner’s whole username."
 
