@@ -169,7 +169,8 @@ class ListFilms(generics.GenericAPIView[Any]):
         if order != "list":
             audience = audience_of_list(user, film_list) if order == "us" else Audience(user, [user])
             film_ids = best_first(audience, whole)
-        page = self.paginate_queryset(orders.narrowed(user, film_ids, "", filters)) or []  # type: ignore[arg-type]
+        found = orders.narrowed(user, film_ids, "", filters)
+        page: Sequence[Any] = self.paginate_queryset(found) or []  # type: ignore[arg-type]
         return self.get_paginated_response(_entry_rows(film_list, page, whole))
 
 
