@@ -11,6 +11,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from recommender.engine.lists import shelves
+from recommender.formats.history.entries import LISTED
 from recommender.models import Film, FilmList, ImportRow, LibraryItem, ListEntry, Mark, User
 from recommender.services.catalogue import films
 from recommender.services.film_lists import entries, keeping
@@ -194,7 +195,7 @@ def _is_open_to(user: User) -> Q:
     """A condition on rows with a film: the member has not rated, seen or dismissed it, under any name."""
     unsettled_rows = ImportRow.objects.filter(member_import__user=user, outcome="ambiguous")
     candidates = ImportRow.candidates.through.objects.filter(
-        importrow__in=unsettled_rows.exclude(status=Mark.Kind.WATCHLIST)
+        importrow__in=unsettled_rows.exclude(status__in=[Mark.Kind.WATCHLIST, LISTED])
     )
     known = (
         user.ratings.values("film"),
