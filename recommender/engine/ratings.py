@@ -177,6 +177,11 @@ class Profile:
     def of(cls, stars_by_film: dict[int, float]) -> Self:
         return cls(np.array(list(stars_by_film), np.int64), np.array(list(stars_by_film.values()), "f4"))
 
+    @property
+    def watched(self) -> np.ndarray:
+        """The films that they have rated, liked or marked as seen."""
+        return np.concatenate([self.film_ids, self.liked, self.seen])
+
     def only(self, is_kept: np.ndarray) -> Self:
         """With only some of its ratings, by a mask or by their places."""
         times = None if self.times is None else self.times[is_kept]

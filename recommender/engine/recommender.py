@@ -185,7 +185,7 @@ class Recommender:
 
     def _as_known(self, profile: Profile) -> Profile:
         """A film that is not in the catalogue counts for nothing, as if the person had never met it."""
-        met = np.concatenate([profile.film_ids, profile.liked, profile.seen, profile.watchlist])
+        met = np.append(profile.watched, profile.watchlist)
         unknown = met[positions(self.catalogue.ids, met) < 0]
         return profile.without(unknown) if len(unknown) else profile
 

@@ -14,6 +14,7 @@ from recommender.engine.linalg.threads import spans
 
 # A term's highest bits say what sort of thing it is. Themes are words and phrases.
 SORT_SHIFT, THEMES, GENRES, SHORTLISTS, SERIES = 28, (0, 1), (2,), (4,), (7,)
+ALL_SORTS = range(8)
 # Comparing two films leaves out a word that more than this share of all films have, unless they are few.
 # It would be slow to look up, and would say little.
 COMMONPLACE, FEW = 0.05, 200
@@ -71,7 +72,7 @@ class Words:
         terms, listed_count = in_order[starts[:-1]], sum(is_listed)
         counts = np.add.reduceat(np.asarray(is_listed)[rows], starts[:-1], dtype=np.int32)
         if beside:
-            counts = np.maximum(counts, np.append(beside.counts, 0)[positions(beside.terms, terms)])
+            counts = np.maximum(counts, beside.counts_of(terms))
             listed_count = max(listed_count, beside.listed_count)
 
         # A term that one film has alone is left out, or a long summary would count against its film.
@@ -87,15 +88,32 @@ class Words:
             np.asarray(film_ids), terms, starts, rows, strengths, counts, listed_count, fullness, lengths
         )
 
+    def counts_of(self, terms: np.ndarray) -> np.ndarray:
+        places = positions(self.terms, terms)
+        return np.where(places >= 0, self.counts[places], 0) if len(self.terms) else np.zeros(len(terms), int)
+
     def entries(self, term: int) -> slice:
         place = int(self.terms.searchsorted(np.int32(term)))
         is_here = place < len(self.terms) and self.terms[place] == term
         return slice(self.starts[place], self.starts[place + 1]) if is_here else slice(0)
 
-    def of_film(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """Its terms and their strengths."""
-        entries = np.flatnonzero(self.rows == row).astype(np.int32)
+    def of_film(self, row: int, sorts: Sequence[int] = ALL_SORTS) -> tuple[np.ndarray, np.ndarray]:
+        """Its terms of these sorts, and their strengths."""
+        bounds = np.array([sorts[0] << SORT_SHIFT, (sorts[-1] + 1 << SORT_SHIFT) - 1], np.int32)
+        first, stop = self.starts[
+            [self.terms.searchsorted(bounds[0]), self.terms.searchsorted(bounds[1], "right")]
+        ]
+        entries = np.flatnonzero(self.rows[first:stop] == row).astype(np.int32) + first
         return self.terms[self.starts.searchsorted(entries, "right") - 1], self.strengths[entries]
+
+    def products(self, terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """For each row, the sum of these terms' weights times its squared strengths."""
+        places = positions(self.terms, terms)
+        places, weights = places[places >= 0], weights[places >= 0]
+        sizes = self.starts[places + 1] - self.starts[places]
+        entries = np.repeat(self.starts[places] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        amounts = np.repeat(weights, sizes) * self.strengths[entries] ** 2
+        return np.bincount(self.rows[entries], amounts, len(self.film_ids))
 
 
 @dataclass(frozen=True)
@@ -189,18 +207,26 @@ class Texts:
                 total += weight
         return shares[:-1] / (total or 1)
 
-    def shared(self, film_id: int) -> np.ndarray:
-        """Rows for each film's cosine with this one by each of `COMPARED`, and for being of its series."""
-        (film,) = positions(self.catalogue.ids, [film_id])
-        own, shared = self.terms_of(film), self._zeros(len(COMPARED) + 1)
-        shared[0] = self._products(own, THEMES, max(COMMONPLACE * self._listed_count, FEW))
-        shared[1] = self._products(own, GENRES, np.inf)
-        shared[2] = self._products(own, SHORTLISTS, np.inf)
-        shared[:-1] *= self._scales * self._scales[:, [film]]
-        for term, strength in own.items():
-            for films, strengths in self._entries(term) if term >> SORT_SHIFT in SERIES else ():
+    def shared(self, films: np.ndarray) -> np.ndarray:
+        """Rows for each film's mean cosine with these by each of `COMPARED`, and for being of a series."""
+        shared, own = self._zeros(len(COMPARED) + 1), [self.terms_of(film) for film in films.tolist()]
+        terms = np.array([term for each in own for term in each], np.int32)
+        strengths = np.array([strength for each in own for strength in each.values()])
+        owners = np.repeat(films, list(map(len, own)))
+        counts = np.max([words.counts_of(terms) for words, _ in self._words], axis=0, initial=0)
+        is_telling = ~_is_of(THEMES, terms) | (counts <= max(COMMONPLACE * self._listed_count, FEW))
+        weights = (strengths * self.rarity(counts)) ** 2 / len(films)
+        for cosines, scales, sorts in zip(shared, self._scales, COMPARED, strict=False):
+            used = is_telling & _is_of(sorts, terms)
+            distinct, places = np.unique(terms[used], return_inverse=True)
+            sums = np.bincount(places, weights[used] * scales[owners[used]])
+            for words, film_of_row in self._words:
+                cosines[film_of_row] = words.products(distinct, sums)
+            cosines *= scales
+        for term, strength in zip(*(each[_is_of(SERIES, terms)] for each in (terms, strengths)), strict=True):
+            for kin, own_strengths in self._entries(term):
                 # Two films that merely have one title are no series, so one of them must be sure.
-                shared[-1, films[strengths + strength > 1.25]] = 1
+                shared[-1, kin[own_strengths + strength > 1.25]] = 1 / len(films)
         return shared[:, :-1]
 
     def mean_vector(self, films: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray | None:
@@ -231,20 +257,11 @@ class Texts:
             fullness[places] = words.fullness
         return fullness[:-1]
 
-    def terms_of(self, film: int) -> dict[int, float]:
+    def terms_of(self, film: int, sorts: Sequence[int] = ALL_SORTS) -> dict[int, float]:
         for words, places in self._words if film >= 0 else ():
             for row in np.flatnonzero(places == film).tolist():
-                return dict(zip(*(column.tolist() for column in words.of_film(row)), strict=True))
+                return dict(zip(*(column.tolist() for column in words.of_film(row, sorts)), strict=True))
         return {}
-
-    def _products(self, own: Mapping[int, float], sorts: Sequence[int], most_films: float) -> np.ndarray:
-        sums = self._zeros()
-        for term, strength in own.items():
-            if term >> SORT_SHIFT in sorts and (count := self.films_with(term)) <= most_films:
-                weight = np.float32(strength**2 * self.rarity(count) ** 2)
-                for films, strengths in self._entries(term):
-                    sums[films] += weight * strengths**2
-        return sums
 
     def _entries(self, term: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for words, places in self._words:

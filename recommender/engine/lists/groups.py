@@ -27,7 +27,7 @@ def without_history(profile: Profile) -> Profile:
 
 def without_stars(profile: Profile) -> Profile:
     """Also which films they have hidden or seen. Each seen film counts as liked, whatever they gave it."""
-    seen = np.unique(np.concatenate([profile.film_ids, profile.liked, profile.seen]))
+    seen = np.unique(profile.watched)
     stars = np.full(len(seen), LIKED, np.float32)
     return replace(
         without_history(profile), film_ids=seen, stars=stars, hidden=profile.hidden, user_id=profile.user_id
@@ -82,7 +82,7 @@ def in_joint_order(
     is_unwelcome = np.zeros(len(catalogue), bool)
     for profile in (scoring.profile for scoring in scorings):
         own = _open_to_rewatching(profile) if profile.user_id in sharer_ids else profile
-        is_unwelcome |= catalogue.among(np.concatenate([own.film_ids, own.liked, own.seen, own.hidden]))
+        is_unwelcome |= catalogue.among(np.append(own.watched, own.hidden))
         is_unwelcome |= ~Filters(age=own.limits.age).allows(catalogue)
     costs = _costs([scoring.scores_of(known) for scoring in scorings])
     return np.append(known_ids[np.lexsort((costs, is_unwelcome[known]))], film_ids[films < 0])

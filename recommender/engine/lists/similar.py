@@ -36,7 +36,7 @@ def shared_with(recommender: Recommender, texts: Texts, named: np.ndarray) -> di
     linked = match.person.learned.per_film(match.knowledge.signal(CoRatings).raw(match.person)[0].clip(0))
     reached = np.flatnonzero(linked)
     linked[reached] /= (recommender.rating_counts[reached] + np.float32(FAME_DAMPING)) ** FAME_POWER
-    themes, genres, shortlists, is_kin = np.mean([texts.shared(film_id) for film_id in film_ids], axis=0)
+    themes, genres, shortlists, is_kin = texts.shared(named)
     genres = genres if genres.any() else _overlap(traits, named, "genres")
     # Any two hits of one year have the same raters. It says more of two films of a kind.
     trust = traits.trust[named].mean() * (UNALIKE + genres if genres.any() else 1)

@@ -13,6 +13,7 @@ from django.utils.text import get_text_list
 from recommender.engine.catalogue import positions
 from recommender.engine.lists.wishes import LEAST_NEARNESS, Fit
 from recommender.engine.reasons import NO_GENRE, Ground, Reason, link_grounds, merit_grounds, varied_reasons
+from recommender.engine.texts import SHORTLISTS
 from recommender.formats.asking.terms import Sort, opening_and_story, person_term, term, theme_term, words_in
 from recommender.models import Film
 from recommender.services.asking.shortlists import names_by_term
@@ -67,7 +68,7 @@ def _by_shortlists(asked: Understanding, named: np.ndarray, films: np.ndarray) -
         if weight >= LEAST_WEIGHT
     }
     for row, film in enumerate(named.tolist()):
-        shared = {own: strength for own, strength in texts.terms_of(film).items() if own in names}
+        shared = {own: strength for own, strength in texts.terms_of(film, SHORTLISTS).items() if own in names}
         grounds |= {own: Ground(2.5 * shared[own], "shortlist", (names[own],), [row]) for own in shared}
     return [list(compress(grounds.values(), is_on)) for is_on in texts.strengths(list(grounds), films).T]
 

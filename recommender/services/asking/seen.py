@@ -1,7 +1,5 @@
 """Someone who describes a plot is often after a film that they have seen, which no list would offer."""
 
-import numpy as np
-
 from recommender.engine.lists.filters import Filters
 from recommender.engine.lists.ranking import top_n
 from recommender.engine.lists.wishes import Fit
@@ -19,7 +17,7 @@ SHARE_OF_BEST_LEAD = 0.5
 def seen_matches(asked: Understanding, fit: Fit, user: User, filters: Filters) -> list[int]:
     """The ids of the member's seen films that are among the very best fits of all films, seen or not."""
     profile, catalogue = profile_of(user), asked.library.recommender.catalogue
-    is_seen = catalogue.among(np.concatenate([profile.film_ids, profile.liked, profile.seen]))
+    is_seen = catalogue.among(profile.watched)
     if asked.wish.like or not asked.wish.themes or not is_seen.any():
         return []
     is_shown = asked.library.is_shown & filters.allows(catalogue, asked.library.recommender.traits.fame)

@@ -10,12 +10,13 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from recommender.http.requests import here, member
-from recommender.models import Film, FilmList, User
+from recommender.models import FilmList, User
 from recommender.services.asking.list_suggestions import suggestions
 from recommender.services.browsing import orders, search
 from recommender.services.film_lists import entries
 from recommender.services.film_lists.progress import Progress
 from recommender.services.recommending import list_choices
+from recommender.services.recommending.profiles import profile_of
 from recommender.services.recommending.together import Audience
 from recommender.web import my_films, tiles
 from recommender.web.film_lists.access import list_for
@@ -48,7 +49,7 @@ def show(request: HttpRequest, list_id: int) -> HttpResponse:
     choices = _orders_for(film_list)
     order, places = my_films.order_among(request, choices), places_on(user, film_list)
     film_ids = _in_order(order, user, film_list, list(places))
-    unseen = _unseen_among(user, film_list, film_ids)
+    unseen = _unseen_among(user, film_ids)
     hides_seen = form.is_valid() and form.cleaned_data["unseen"]
     film_ids = unseen if hides_seen else film_ids
     context = my_films.listing(request, form, film_ids, holds_places=order != "list")
@@ -85,10 +86,8 @@ def _in_order(order: str, user: User, film_list: FilmList, film_ids: list[int]) 
     return orders.in_order(order, user, np.array(film_ids, np.int64)).tolist()
 
 
-def _unseen_among(user: User, film_list: FilmList, film_ids: list[int]) -> list[int]:
-    on_list = Film.objects.filter(pk__in=film_list.entries.values("film"))
-    unseen = set(orders.unseen_by(user, on_list).values_list("pk", flat=True))
-    return [film_id for film_id in film_ids if film_id in unseen]
+def _unseen_among(user: User, film_ids: list[int]) -> list[int]:
+    return np.array(film_ids, np.int64)[~np.isin(film_ids, profile_of(user).watched)].tolist()
 
 
 def _describe(
