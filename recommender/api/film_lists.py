@@ -185,7 +185,9 @@ class ListFilm(APIView):
             if "position" in given:
                 entries.move_film(user, list_id, film, given["position"])
             film_list = list_for(request, list_id)
-            return Response(_entry_rows(film_list, [film.pk], entries.film_ids_of(user, film_list))[0])
+            # `film_ids_of` could wait for the catalogue, which no write should do.
+            whole = list(entries.entries_of(user, film_list).values_list("film", flat=True))
+            return Response(_entry_rows(film_list, [film.pk], whole)[0])
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, list_id: int, movie_id: int) -> Response:

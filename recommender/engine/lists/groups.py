@@ -18,6 +18,8 @@ from recommender.engine.scoring import Scoring
 
 LEAST_PLEASED_SHARE = 0.9
 EACH_PROPOSES = 900
+# Up to so many films, it is quicker to score them all than to have each person propose some.
+MOST_SCORED = 6000
 
 
 def without_history(profile: Profile) -> Profile:
@@ -60,8 +62,9 @@ def joint_top(
         films, anyone = np.flatnonzero(eligible), recommender.for_anyone
         scores = [fit.for_taste(match, anyone, eligible)[films] for match in matches]
     else:
-        # A film that pleases them all is among somebody's best, and those are all that need be compared.
-        films = np.unique(np.concatenate([match.ranked(eligible, EACH_PROPOSES).films for match in matches]))
+        films = np.flatnonzero(eligible)
+        if len(films) > MOST_SCORED:  # A film that pleases them all is among somebody's best.
+            films = np.unique(np.concatenate([own.ranked(eligible, EACH_PROPOSES).films for own in matches]))
         scores = [match.scores_of(films) for match in matches]
     costs = np.full(len(eligible), np.log(len(eligible) + 1))
     costs[films] = _costs(scores)

@@ -137,6 +137,8 @@ def picks_for(
     leading_ids: list[int] | None = None,
     algorithm: str = DEFAULT,
     fit: Fit | None = None,
+    *,
+    by_taste: bool = True,
 ) -> list[Recommendation]:
     """The request chooses the films, and a member's taste orders them. `algorithm` predicts their stars."""
     recommender, served = asked.library.recommender, live_model.current()
@@ -145,7 +147,7 @@ def picks_for(
     leading = np.array(leading_ids or [], np.int64)
     leading = leading[eligible[positions(recommender.catalogue.ids, leading)]][:n]
     is_best = fit.best(eligible & ~recommender.catalogue.among(leading))
-    scores = fit.for_taste(match, recommender.for_anyone, is_best) if user else fit.scores
+    scores = fit.for_taste(match, recommender.for_anyone, is_best) if user and by_taste else fit.scores
     film_ids = np.append(leading, recommender.best(scores, is_best, n - len(leading), filters.gems))
     scoring = lists.scoring_of(user, served, algorithm) if user else match
     picks = described(scoring, film_ids, scores[positions(recommender.catalogue.ids, film_ids)])

@@ -30,7 +30,8 @@ def suggestions(user: User, film_list: FilmList, n: int = USUAL_LENGTH) -> list[
         asked = _wish_of(film_list.name, film_ids, Library.current(user.age_limit))
         if not asked.request.pieces:
             return []
-        return picks_for(asked, user, n, Filters(without_films=film_ids), algorithm=user.algorithm)
+        others = Filters(without_films=film_ids)
+        return picks_for(asked, user, n, others, algorithm=user.algorithm, by_taste=False)
 
     asked = (film_list.name, film_ids, n, user.algorithm)
     return lists.cached_for(user, "list-suggestions", asked, work_out, cards.film_ids_in)[1]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 from django.db.models import Exists, F, Max, OuterRef, QuerySet
 from django.utils import timezone
 
 from recommender.models import Film, FilmList, ImportedEntry, ListEntry, User
-from recommender.services.base import reading
-from recommender.services.catalogue import films
+from recommender.services.base import changes, reading
+from recommender.services.catalogue import films, live_films
 from recommender.services.errors import Refusal
 from recommender.services.film_lists.keeping import changing
 from recommender.services.histories.diary_rules import UNDO_TIME
@@ -36,6 +37,13 @@ def entries_of(user: User, film_list: FilmList) -> QuerySet[ListEntry]:
 
 
 def film_ids_of(user: User, film_list: FilmList) -> list[int]:
+    """In order. The catalogue's arrays tell sooner than the database that a member may see them all."""
+    film_ids = list(film_list.entries.order_by("position", "pk").values_list("film", flat=True))
+    catalogue = live_films.at(changes.stamps_for(user).catalogue).catalogue
+    if user.age_limit is None and np.count_nonzero(catalogue.among(film_ids) & catalogue.listed) == len(
+        film_ids
+    ):
+        return film_ids
     return list(entries_of(user, film_list).values_list("film", flat=True))
 
 

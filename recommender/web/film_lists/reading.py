@@ -15,7 +15,7 @@ from recommender.services.asking.list_suggestions import suggestions
 from recommender.services.browsing import orders, search
 from recommender.services.film_lists import entries
 from recommender.services.film_lists.progress import Progress
-from recommender.services.recommending import list_choices
+from recommender.services.recommending import list_choices, lists
 from recommender.services.recommending.profiles import profile_of
 from recommender.services.recommending.together import Audience
 from recommender.web import my_films, tiles
@@ -87,7 +87,10 @@ def _in_order(order: str, user: User, film_list: FilmList, film_ids: list[int]) 
 
 
 def _unseen_among(user: User, film_ids: list[int]) -> list[int]:
-    return np.array(film_ids, np.int64)[~np.isin(film_ids, profile_of(user).watched)].tolist()
+    watched = set(
+        lists.cached_for(user, "watched", None, lambda served: profile_of(user).watched.tolist())[1]
+    )
+    return [film_id for film_id in film_ids if film_id not in watched]
 
 
 def _describe(
