@@ -125,8 +125,9 @@ _READERS: list[tuple[str, Callable[..., Limit | None]]] = [
         lambda own: _lasting(max(_length(own) - ROUGHLY_MINUTES, 1), _length(own) + ROUGHLY_MINUTES),
     ),
     (
-        rf"(?:(?:under|below|(?:less|shorter) than|at most|up to|within|max) )?{_LENGTH}"
-        r"(?: or (?:less|under|shorter)| max| tops)?(?: long)?(?! to (?!watch|spare|kill|fill)[a-z])",
+        # One who "has 20 minutes" is in the story.
+        rf"(?<!has )(?:(?:under|below|(?:less|shorter) than|at most|up to|within|max) )?{_LENGTH}"
+        r"(?: or (?:less|under|shorter)| max| tops)?(?: long)?",
         lambda own: _lasting(None, _length(own)),
     ),
     # A child who is watching, and not one in the story.

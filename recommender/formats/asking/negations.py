@@ -15,7 +15,8 @@ _BREAK = re.compile(r"[.,;!?()]| [-–—] ")
 _REST_OF_A_LIST = re.compile(r"(?i)(?: ?[\w-]+)?(?:, [\w -]{1,25}){0,20},? (?:or|nor|and) ")
 _END_OF_AN_ITEM = re.compile(r"\s*(?:[,.;!]|$)")
 _REFUSAL = re.compile(
-    r"(?i)[ -]free\b|(?: films| movies)? (?:is|are)(?:(?:n['’]?t| not)(?: really)? (?:my|our|for [mu]\w+)\b"
+    r"(?i)[ -]free\b| excluded\b|"
+    r"(?: films| movies)? (?:is|are)(?:(?:n['’]?t| not)(?: really)? (?:my|our|for [mu]\w+)\b"
     r"(?: thing)?| (?:out|a no|off the table|banned)(?! ?\w))"
 )
 

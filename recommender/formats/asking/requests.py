@@ -12,7 +12,7 @@ from recommender.formats.asking.negations import with_negations
 from recommender.formats.asking.phrases import meanings_of
 from recommender.formats.asking.pieces import Piece, Request
 from recommender.formats.asking.sentence import Index, Sentence
-from recommender.formats.asking.terms import Sort, person_term, term, theme_term
+from recommender.formats.asking.terms import Sort, person_term, term, theme_term, words_in
 from recommender.formats.asking.vocabulary import FILLERS, GREETINGS, IDLE, OF_A_MANNER
 
 LONGEST_REQUEST = 1000
@@ -109,6 +109,8 @@ class _Reader(Sentence):
             is_told &= not _STANDS_APART.search(self.text, 0, piece.start)
             if is_a_story and piece.kind in ("mood", "country", "years") and themes[0] < piece.start:
                 is_told |= piece.end + 1 in themes
+            # With no small words between them, they are only a row of adjectives.
+            is_told = is_told and not FILLERS.isdisjoint(words_in(self.text[themes[0] : piece.start]))
             if is_told and not piece.is_unwanted:
                 written = self.text[piece.start : piece.end].lower()
                 yield piece._replace(kind="theme", label=written, value=(theme_term(written),))
