@@ -67,6 +67,12 @@ def _address_id(address: str) -> Id:
     return "address", address
 
 
+def may_be_one_film(addresses: Iterable[str]) -> bool:
+    """Whether no two of these Letterboxd addresses are known to be different films'."""
+    ids = {_address_id(address) for address in addresses if address}
+    return len(ids) == len({form for form, _ in ids})
+
+
 @dataclass(frozen=True)
 class Match:
     """The film and how doubtful it is, or candidates for a person to choose from, or neither."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, QuerySet
 
 from recommender.formats.history.entries import LISTED
+from recommender.formats.matching.index import may_be_one_film
 from recommender.models import Film, Import, ImportRow, Statement, User
 from recommender.services.base import background, changes
 from recommender.services.base.turns import Turns, id_batches
@@ -50,7 +51,7 @@ def add_row_film(row: ImportRow) -> Film:
         record = film_record_for(row, genres.genre_choices())
         # Two rows that the file keeps apart, though they name a film alike, are two films.
         namesakes = row.member_import.rows.filter(title=row.title, year=row.year, film__isnull=False)
-        taken = namesakes.exclude(key=row.key, letterboxd_uri=row.letterboxd_uri).values("film")
+        taken = namesakes.exclude(pk__in=_named_like(row)).values("film")
         added = Film.objects.filter(status=Film.Status.PROPOSED).exclude(pk__in=taken)
         added = added.exclude(pk__in=row.rejected.all())
         same = identity.identical_to(record, added)
@@ -145,7 +146,10 @@ def _reopen_followers(member_import: Import, chosen: QuerySet[ImportRow]) -> Non
 
 
 def _named_like(row: ImportRow) -> QuerySet[ImportRow]:
-    return row.member_import.rows.filter(key=row.key, letterboxd_uri=row.letterboxd_uri)
+    namesakes = row.member_import.rows.filter(key=row.key)
+    if may_be_one_film(namesakes.values_list("letterboxd_uri", flat=True)):
+        return namesakes
+    return namesakes.filter(letterboxd_uri=row.letterboxd_uri)
 
 
 def _read_again(row: ImportRow) -> ImportRow:

@@ -1,11 +1,12 @@
 """Which film each of a member's rows means."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from recommender.formats.matching.index import Match, ids_conflict, ids_of
+from recommender.formats.history.entries import LISTED
+from recommender.formats.matching.index import Match, ids_conflict, ids_of, may_be_one_film
 from recommender.formats.records import FilmRecord
 from recommender.models import Film, Import, ImportRow, User
 from recommender.services.base.turns import batches
@@ -51,10 +52,13 @@ def label_of(film: FilmRecord) -> str:
 class Matcher:
     """Goes by the member's earlier choices, then by the id in our own export, then by the catalogue."""
 
-    def __init__(self, member_import: Import, rows: Iterable[ImportRow]) -> None:
+    def __init__(self, member_import: Import, rows: Sequence[ImportRow]) -> None:
         self._index = identity.listed_index()
         self._choices = _choices_up_to(member_import)
         self._exported = _films_by_site_id(member_import.user, {row.site_id for row in rows if row.site_id})
+        self._addresses = defaultdict[str, set[str]](set)
+        for row in rows:
+            self._addresses[row.key].add(row.letterboxd_uri)
 
     def find(self, row: ImportRow) -> Finding:
         choice = self._choice_for(row)
@@ -69,8 +73,10 @@ class Matcher:
 
     def _choice_for(self, row: ImportRow) -> Finding:
         by_address = self._choices.get((row.key, row.is_film), {})
-        if not row.letterboxd_uri and len(by_address) == 1:
-            return next(iter(by_address.values()))
+        if len(choices := set(by_address.values())) == 1:
+            rivals = self._addresses[row.key] if row.letterboxd_uri else ()
+            if may_be_one_film([*by_address, *rivals]):
+                return choices.pop()
         return by_address.get(row.letterboxd_uri) or by_address.get("") or Finding()
 
 
@@ -111,12 +117,24 @@ def contested(user: User, found: list[tuple[ImportRow, Finding]]) -> set[Naming]
     for row, finding in found:
         claims[finding.film_id][naming_of(row)] = (row, finding.doubt)
     rivals = {film_id: _surest(on_film.values()) for film_id, on_film in claims.items()}
+    only_listed = _only_on_lists(user, [row for on_film in claims.values() for row, _ in on_film.values()])
     return {
         naming_of(row)
         for row, finding in found
         if finding.film_id and finding.doubt != Doubt.BY_ID
-        if any(doubt <= finding.doubt and _differ(row, rival) for rival, doubt in rivals[finding.film_id])
+        if any(
+            doubt <= finding.doubt and _differ(row, rival, only_listed)
+            for rival, doubt in rivals[finding.film_id]
+        )
     }
+
+
+def _only_on_lists(user: User, rows: list[ImportRow]) -> set[Naming]:
+    """The namings among these rows that no rating, viewing or mark has."""
+    listed = {naming_of(row) for row in rows if row.status == LISTED}
+    if not listed:
+        return listed
+    return listed.difference(rows_of(user).exclude(status=LISTED).values_list("key", "letterboxd_uri"))
 
 
 def _surest(claims: Iterable[tuple[ImportRow, int]]) -> list[tuple[ImportRow, int]]:
@@ -129,13 +147,20 @@ def _surest(claims: Iterable[tuple[ImportRow, int]]) -> list[tuple[ImportRow, in
     return sorted(distinct.values(), key=lambda claim: (claim[1], -claim[0].member_import_id))[:MOST_RIVALS]
 
 
-def _differ(one: ImportRow, other: ImportRow) -> bool:
-    """Sites disagree about a film's year, but one site does not disagree with itself."""
+def _differ(one: ImportRow, other: ImportRow, only_listed: set[Naming]) -> bool:
+    """Sites disagree about a film's year, but one site does not disagree with itself.
+
+    An address that only lists have tells namesakes apart within its file, and puts no rating in doubt.
+    """
+    record = record_of(one)
+    is_one_file = (one.member_import_id, one.file) == (other.member_import_id, other.file)
+    if not is_one_file and only_listed & {naming_of(one), naming_of(other)}:
+        record = replace(record, letterboxd_uri="")
     are_years_apart = one.year and other.year and one.year != other.year
     is_one_source = one.member_import_id == other.member_import_id and bool(one.site_id) == bool(
         other.site_id
     )
-    return bool(are_years_apart and is_one_source) or ids_conflict(record_of(one), record_of(other))
+    return bool(are_years_apart and is_one_source) or ids_conflict(record, record_of(other))
 
 
 def _without_rejected(match: Match, row: ImportRow, choice: Finding) -> Finding:

@@ -157,6 +157,35 @@ def test_rows_take_their_places_when_they_are_settled(ada, film):
     assert order(ada) == "ZEB"
 
 
+def rated_and_listed(title, address):
+    return {
+        "ratings.csv": f"Name,Year,Letterboxd URI,Rating\n{title},2000,{address},4\n",
+        "lists/best.csv": file_of(title[0]),
+    }
+
+
+def test_another_address_on_a_list_holds_back_neither_the_film_nor_its_rating(ada, film):
+    import_text(ada, zip_of(rated_and_listed("Alien", "https://boxd.it/other")))
+    assert (order(ada), stars_of(ada)) == ("A", {"Alien": 4})
+    later = import_text(ada, file_of("A").replace("Alien2000", "third"), unrated="list")
+    assert imports.outcome_counts(later) == {"unchanged": 1}
+
+
+def test_namesakes_on_one_list_are_asked_about(ada, film):
+    report = import_text(ada, file_of("AA").replace("Alien2000", "other", 1), unrated="list")
+    assert imports.outcome_counts(report) == {"ambiguous": 2}
+
+
+@pytest.mark.parametrize("list_comes_later", [False, True])
+def test_a_choice_reaches_a_list_that_has_the_films_short_address(ada, film, list_comes_later):
+    files = rated_and_listed("King Kong", "https://letterboxd.com/film/king-kong/")
+    report = import_text(ada, zip_of({"ratings.csv": files["ratings.csv"]} if list_comes_later else files))
+    imports.choose_film(report.rows.get(status="rated"), film["E"])
+    if list_comes_later:
+        bring(ada, "K")
+    assert order(ada) == "E"
+
+
 def test_a_missing_film_is_added_kept_mended_and_undone(ada, film):
     report = bring(ada, "AZB")
     imports.add_missing(ada)
