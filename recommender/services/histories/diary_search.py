@@ -31,7 +31,7 @@ def matching_ids(viewings: QuerySet[Viewing], text: str = "", tag: str = "") -> 
 
 
 def _has_all(words: set[str], tags: list[str], title: str, other_titles: list[str], note: str) -> bool:
-    text = "\n".join(map(_folded, [title, *other_titles, *tags, note]))
+    text = _folded("\n".join([title, *other_titles, *tags, note]))
     return all(word in text for word in words)
 
 
