@@ -1,6 +1,6 @@
 """A member's own lists of films, and those that their groups share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -20,10 +20,8 @@ from recommender.services.browsing import orders
 from recommender.services.errors import Refusal
 from recommender.services.film_lists import entries, keeping
 from recommender.services.film_lists.progress import progress_of
-from recommender.services.recommending import cards
+from recommender.services.recommending import cards, list_choices
 from recommender.services.recommending.filter_names import filters_from
-from recommender.services.recommending.list_choices import audience_of_list, best_first
-from recommender.services.recommending.together import Audience
 
 
 class ListEditsSerializer(serializers.Serializer[None]):
@@ -94,9 +92,9 @@ def _list_response(request: Request, film_list: FilmList, status: int = 200) -> 
     return Response(_list_rows(member(request), [film_list])[0], status=status)
 
 
-def _entry_rows(film_list: FilmList, film_ids: Sequence[int], whole: Sequence[int]) -> list[dict[str, Any]]:
-    """For some films of the `whole` list."""
-    places = {film_id: place for place, film_id in enumerate(whole, 1)}
+def _entry_rows(
+    film_list: FilmList, film_ids: Sequence[int], places: Mapping[int, int]
+) -> list[dict[str, Any]]:
     stored = film_list.entries.filter(film__in=film_ids).values_list("film", "note", "added_by")
     members = User.objects.filter(watch_groups__film_lists=film_list, is_active=True)
     names = dict(members.values_list("pk", "username"))
@@ -165,13 +163,11 @@ class ListFilms(generics.GenericAPIView[Any]):
         user, film_list = member(request), list_for(request, list_id)
         query = checked_query(EntriesQuery, request)
         order, filters = query.pop("order"), filters_from(**query)
-        film_ids = whole = entries.film_ids_of(user, film_list)
-        if order != "list":
-            audience = audience_of_list(user, film_list) if order == "us" else Audience(user, [user])
-            film_ids = best_first(audience, whole)
+        places = entries.places_on(user, film_list)
+        film_ids = list_choices.in_order(order, user, film_list, list(places))
         found = orders.narrowed(user, film_ids, "", filters)
         page: Sequence[Any] = self.paginate_queryset(found) or []  # type: ignore[arg-type]
-        return self.get_paginated_response(_entry_rows(film_list, page, whole))
+        return self.get_paginated_response(_entry_rows(film_list, page, places))
 
 
 class ListFilm(APIView):
@@ -185,9 +181,9 @@ class ListFilm(APIView):
             if "position" in given:
                 entries.move_film(user, list_id, film, given["position"])
             film_list = list_for(request, list_id)
-            # `film_ids_of` could wait for the catalogue, which no write should do.
+            # `places_on` could wait for the catalogue, which no write should do.
             whole = list(entries.entries_of(user, film_list).values_list("film", flat=True))
-            return Response(_entry_rows(film_list, [film.pk], whole)[0])
+            return Response(_entry_rows(film_list, [film.pk], {film.pk: whole.index(film.pk) + 1})[0])
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, list_id: int, movie_id: int) -> Response:

@@ -47,6 +47,15 @@ def film_ids_of(user: User, film_list: FilmList) -> list[int]:
     return list(entries_of(user, film_list).values_list("film", flat=True))
 
 
+def places_on(user: User, film_list: FilmList) -> dict[int, int]:
+    """Each film's place, from 1, by its id and in the list's order."""
+    return {film_id: place for place, film_id in enumerate(film_ids_of(user, film_list), start=1)}
+
+
+def may_remove(user: User, film_list: FilmList, adder_id: int | None) -> bool:
+    return user.pk in (film_list.owner_id, adder_id)
+
+
 def add_film(user: User, list_id: int, film: Film) -> bool:
     """At the end. Returns whether it was not there yet."""
     with changing(user, list_id) as film_list:
@@ -124,7 +133,7 @@ def _erase_notes(entries: QuerySet[ListEntry]) -> None:
 
 
 def _check_is_theirs(user: User, film_list: FilmList, entry: ListEntry) -> None:
-    if user.pk not in (film_list.owner_id, entry.added_by_id):
+    if not may_remove(user, film_list, entry.added_by_id):
         raise Refusal("Only the list's owner, or whoever added a film, can take it off.")
 
 

@@ -22,6 +22,14 @@ def audience_of_list(user: User, film_list: FilmList) -> Audience:
     return Audience.of(group, user) if group else Audience(user, [user])
 
 
+def in_order(order: str, user: User, film_list: FilmList, film_ids: list[int]) -> list[int]:
+    """The list's films as they are for `list`, best for the member for `best`, or for its group for `us`."""
+    if order == "list":
+        return film_ids
+    audience = audience_of_list(user, film_list) if order == "us" else Audience(user, [user])
+    return best_first(audience, film_ids)
+
+
 def best_first(audience: Audience, film_ids: Sequence[int]) -> list[int]:
     """Every one of these films. Those that would not be offered, such as seen ones, come last."""
     viewer, ids = audience.viewer, np.array(film_ids, np.int64)

@@ -55,7 +55,7 @@ def _row(
     """The list, whether it has the film, and the address that changes that, if this member may."""
     if film_list.pk not in adder_ids:
         return film_list, False, reverse("add-to-list", args=[film_list.pk, film.pk])
-    may_remove = user.pk in (film_list.owner_id, adder_ids[film_list.pk])
+    may_remove = entries.may_remove(user, film_list, adder_ids[film_list.pk])
     return film_list, True, reverse("remove-from-list", args=[film_list.pk, film.pk]) if may_remove else ""
 
 

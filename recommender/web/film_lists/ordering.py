@@ -20,7 +20,7 @@ from recommender.services.film_lists import entries
 from recommender.web import tiles
 from recommender.web.actions import action
 from recommender.web.film_lists.access import own_list
-from recommender.web.film_lists.reading import FindingForm, places_on
+from recommender.web.film_lists.finding import FindingForm
 
 
 class Row(NamedTuple):
@@ -56,7 +56,7 @@ class MoveForm(forms.Form):
 @login_required
 def arrange(request: HttpRequest, list_id: int) -> HttpResponse:
     user, film_list, form = member(request), own_list(request, list_id), FindingForm(request.GET)
-    places = places_on(user, film_list)
+    places = entries.places_on(user, film_list)
     film_ids = list(places)
     found = orders.narrowed(user, film_ids, form.cleaned_data["q"], NO_FILTERS) if form.is_valid() else []
     page = tiles.page_of(request, found, len(found))
@@ -74,7 +74,7 @@ def arrange(request: HttpRequest, list_id: int) -> HttpResponse:
 @action
 def move(request: HttpRequest, list_id: int, film_id: int) -> None:
     user, film_list, film = member(request), own_list(request, list_id), film_for(request, film_id)
-    places = places_on(user, film_list)
+    places = entries.places_on(user, film_list)
     if film.pk not in places:
         raise Refusal(f"{film.title} is no longer on this list.")
     is_undo = "place" in request.GET

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from recommender.web.film_lists import entries, keeping, ordering, reading
+from recommender.web.film_lists import entries, finding, keeping, ordering, reading
 
 LIST = "my/lists/<int:list_id>/"
 ENTRY = f"{LIST}films/<int:film_id>/"
@@ -8,7 +8,7 @@ ENTRY = f"{LIST}films/<int:film_id>/"
 urlpatterns = [
     path("my/lists/", keeping.overview, name="lists"),
     path(LIST, reading.show, name="list"),
-    path(f"{LIST}add/", reading.find_films, name="find-for-list"),
+    path(f"{LIST}add/", finding.find_films, name="find-for-list"),
     path(f"{LIST}order/", ordering.arrange, name="arrange-list"),
     path(f"{LIST}edit/", keeping.edit, name="edit-list"),
     path(f"{LIST}share/", keeping.share, name="share-list"),
