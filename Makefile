@@ -5,7 +5,7 @@ HOST :=
 PORT :=
 VENV := .venv
 STATE := .stack
-PARTS := accuracy order tastes likes events asking speed
+PARTS := accuracy diarists order tastes likes events asking dials speed
 PYTHON ?= $(shell for python in python3 python3.13 python3.12 python3.11 python; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from recommender.engine.texts import Vectors, rarity
 from recommender.formats.asking.terms import Sort, stems_of, term
+from recommender.formats.asking.vocabulary import IDLE
 from recommender.formats.film_notes.shortlists import bundled_shortlists
 
 # The sentence model's vector for each shortlist. `make bench PARTS=ask_weights` writes it.
@@ -16,6 +17,8 @@ VECTORS = Path(__file__).with_name("shortlist_vectors.npy")
 MOST_MATCHED = 20
 # A word that so many of a shortlist's wordings have is half its own.
 HALF_ITS_OWN = 1.5
+# Such as "something", which is rare in the wordings but says little.
+FOR_AN_IDLE_WORD = 0.15
 WORDS_BESIDE_MEANING = 0.7
 # A shortlist that is this much less close than another counts 1/e as much.
 FALL_OFF = 0.07
@@ -24,6 +27,7 @@ FAR, NEAR = 0.15, 0.65
 # How much a shortlist loses for having words that the wish rules out.
 AGAINST = 0.3
 
+_IDLE = frozenset(stems_of(" ".join(IDLE)))
 _DENIAL = re.compile(r"(?i)\b(?:no|not|non|never|nothing|without)\b|n't\b")
 
 
@@ -60,7 +64,7 @@ def _share_of(stems: set[str]) -> np.ndarray:
     shares, total = np.zeros(len(bundled_shortlists())), 0.0
     for stem in stems & _index().keys():
         places, counts = _index()[stem]
-        weight = float(rarity(len(places), len(shares))) ** 2
+        weight = float(rarity(len(places), len(shares))) ** 2 * (FOR_AN_IDLE_WORD if stem in _IDLE else 1)
         shares[places] += weight * counts / (counts + HALF_ITS_OWN)
         total += weight
     return shares / (total or 1)

@@ -37,6 +37,11 @@ def test_a_shortlist_that_goes_without_something_is_found_only_by_ruling_that_ou
     assert shortlists_for("xqzzy") == {}
 
 
+def test_idle_words_hardly_weaken_a_match():
+    bare, padded = (max(shortlists_for(text).values()) for text in ("cosy", "something cosy"))
+    assert padded > bare / 2
+
+
 def test_a_mood_or_an_occasion_finds_its_films_and_says_why(api, sample):
     for wish, film in {
         "restore my faith in humanity": "It's a Wonderful Life",
