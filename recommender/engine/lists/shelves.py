@@ -81,7 +81,10 @@ def shelves_for(
 def released_by_loved_directors(recommender: Recommender, profile: Profile, since: date) -> dict[int, str]:
     """The director, by film id, of each film since that day by someone who could have a shelf."""
     catalogue = recommender.catalogue
-    is_offered = (catalogue.release_days >= since.toordinal()) & recommender.eligible(profile)
+    is_recent = catalogue.release_days >= since.toordinal()
+    if not is_recent.any():
+        return {}
+    is_offered = is_recent & recommender.eligible(profile)
     directors: dict[int, str] = {}
     for name, trait in _directors_of(recommender, _loved_films(recommender, profile)[:MOST_LOVED]).items():
         films = recommender.traits.films_with(trait)

@@ -40,9 +40,8 @@ def film_ids_of(user: User, film_list: FilmList) -> list[int]:
     """In order. The catalogue's arrays tell sooner than the database that a member may see them all."""
     film_ids = list(film_list.entries.order_by("position", "pk").values_list("film", flat=True))
     catalogue = live_films.at(changes.stamps_for(user).catalogue).catalogue
-    if user.age_limit is None and np.count_nonzero(catalogue.among(film_ids) & catalogue.listed) == len(
-        film_ids
-    ):
+    listed_count = np.count_nonzero(catalogue.among(film_ids) & catalogue.listed)
+    if user.age_limit is None and listed_count == len(film_ids):
         return film_ids
     return list(entries_of(user, film_list).values_list("film", flat=True))
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, time, timedelta
 from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Count, F, Max, Q, Sum
 from django.utils import timezone
 
 from recommender.engine.lists import shelves
@@ -160,35 +160,40 @@ def _line_of(kind: str, times: dict[int, datetime], told: set[int], director: st
 
 def _additions(user: User, period: Period, told: set[int]) -> Iterator[Line]:
     """One line for all that one companion added to one list."""
-    added = entries.shown_to(user).filter(
-        _is_open_to(user),
+    is_added = ~Q(added_by=user) & Q(
         film_list__in=keeping.lists_of(user).values("pk"),
         film_list__group__members=F("added_by"),
         added_at__gt=period.after,
         added_at__lte=period.until,
     )
-    latest_first = added.exclude(added_by=user).order_by("-added_at", "-pk")
+    # An import can add thousands, and For you would go through them at every visit for a week.
+    by_adder = ListEntry.objects.filter(is_added).values_list("film_list", "added_by")
+    state = sorted(by_adder.annotate(Count("pk"), Max("added_at"), Sum("film"))), sorted(told)
+    _, found = lists.cached_for(user, "additions", state, lambda served: _untold(user, is_added, told))
+    summaries = {entry_id: (first_ids, count) for entry_id, first_ids, count in found}
+    latest = ListEntry.objects.filter(pk__in=summaries).select_related("film_list", "added_by")
+    for entry in latest.order_by("-added_at", "-pk"):
+        first_ids, count = summaries[entry.pk]
+        if named := list(films.by_id(first_ids).values()):
+            companion = str(entry.added_by)
+            yield Line("list", named, count, entry.added_at, film_list=entry.film_list, added_by=companion)
+
+
+def _untold(user: User, is_added: Q, told: set[int]) -> list[tuple[int, list[int], int]]:
+    """For each line, its latest entry, its first films in the order of their list, and how many it has."""
+    latest_first = entries.shown_to(user).filter(is_added, _is_open_to(user)).order_by("-added_at", "-pk")
     rows = latest_first.values_list("pk", "film_list", "added_by", "film", "position", named=True)
     by_list_and_companion = defaultdict(list)
     for row in rows[:MOST_ADDITIONS_READ]:
         by_list_and_companion[row.film_list, row.added_by].append(row)
-
-    # Each line's films in the order of their list, by its latest entry.
-    film_ids: dict[int, list[int]] = {}
+    lines = list[tuple[int, list[int], int]]()
     for own in by_list_and_companion.values():
         untold = [row for row in own if row.film not in told]
-        if untold and len(film_ids) < MOST_LINES_OF_A_KIND:
-            film_ids[untold[0].pk] = [row.film for row in sorted(untold, key=attrgetter("position"))]
+        if untold and len(lines) < MOST_LINES_OF_A_KIND:
+            firsts = sorted(untold, key=attrgetter("position"))[:MOST_NAMED]
+            lines.append((untold[0].pk, [row.film for row in firsts], len(untold)))
             told.update(row.film for row in untold)
-
-    latest = ListEntry.objects.filter(pk__in=film_ids).select_related("film_list", "added_by")
-    for entry in latest.order_by("-added_at", "-pk"):
-        own_ids = film_ids[entry.pk]
-        if named := list(films.by_id(own_ids[:MOST_NAMED]).values()):
-            companion = str(entry.added_by)
-            yield Line(
-                "list", named, len(own_ids), entry.added_at, film_list=entry.film_list, added_by=companion
-            )
+    return lines
 
 
 def _is_open_to(user: User) -> Q:
