@@ -16,9 +16,9 @@ LOCKS = "from recommender.services.base.locks import exclusive\n"
 HOLD = f"""{LOCKS}
 import time
 with exclusive("test", wait=True):
-    print("holding", flush=True)
     while True:
         Film.objects.exists()
+        print("holding", flush=True)
         time.sleep(2)
 """
 TRY = f"""{LOCKS}

@@ -1,5 +1,5 @@
 import re
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from html import unescape
 
 import pytest
@@ -78,8 +78,10 @@ def test_rating_the_films_on_a_shelf_leaves_its_subject(fan, signed_in, detailed
         assert re.findall("<h2>(?:More from|Because you).*", page.text) == titles
 
 
-def test_todays_ratings_change_no_subject_without_the_page_either(fan, api, detailed):
-    fan.ratings.update(rated_at=timezone.now() - timedelta(days=2))
+@pytest.mark.parametrize("day", [1, 2])
+def test_todays_ratings_change_no_subject_without_the_page_either(fan, api, detailed, monkeypatch, day):
+    monkeypatch.setattr(timezone, "localdate", lambda: date(2024, 1, day))
+    fan.ratings.update(rated_at=datetime(2023, 1, 1, tzinfo=UTC))
     before = shelves_of(api)["like"][0]
     for letter in "EFGHIJ":
         ratings.rate(fan, detailed[f"Comedy {letter}"], 5)

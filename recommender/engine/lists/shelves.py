@@ -108,10 +108,10 @@ class _Stock:
         is_from_today = times >= datetime.combine(day, time(), UTC).timestamp()
         self.rated_today = self.catalogue.among(profile.film_ids[is_from_today])
         self.all_loved = _loved_films(recommender, profile)
-        # What is rated today counts from tomorrow, or each tap could change a shelf's subject.
-        earlier = _loved_films(recommender, profile.only(~is_from_today))
-        self.loved = (earlier or self.all_loved)[:MOST_LOVED]
-        self.is_their_kind = self._of_their_genre()
+        # What is rated today counts from tomorrow, or each tap could change a shelf's subject or empty it.
+        loved = _loved_films(recommender, profile.only(~is_from_today)) or self.all_loved
+        self.loved = loved[:MOST_LOVED]
+        self.is_their_kind = self._of_their_genre(loved)
         self.seed = f"{profile.user_id} {day}"
 
     def filled(self, themes: list[_Theme]) -> Iterator[Shelf]:
@@ -194,10 +194,10 @@ class _Stock:
             films = films[self.is_their_kind[films]]
         return _Theme(Shelf("like", [], loved_id), films[self.is_left[films]])
 
-    def _of_their_genre(self) -> np.ndarray:
+    def _of_their_genre(self, loved: list[int]) -> np.ndarray:
         """Which films have the genre that the person keeps to. If there is none, all do."""
-        genres, counts = np.unique(_traits_of(self.recommender, self.all_loved, "genres"), return_counts=True)
-        shares = counts / max(len(self.all_loved), 1)
+        genres, counts = np.unique(_traits_of(self.recommender, loved, "genres"), return_counts=True)
+        shares = counts / max(len(loved), 1)
         lifts = shares / self.traits.usual[genres] * (shares >= KEPT_TO_SHARE) * (counts >= FEWEST_LIKES)
         if lifts.max(initial=0) < KEPT_TO_LIFT:
             return np.ones(len(self.catalogue), bool)

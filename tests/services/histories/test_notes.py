@@ -119,7 +119,7 @@ def test_an_edit_outlives_its_import_even_with_no_film(ada, heat):
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("how", ["page", "api", "edit"])
 def test_old_words_are_erased_and_never_return(api, ada, heat, jaws, how, tmp_path, monkeypatch):
-    review = import_review(ada, "A secret.")
+    review = import_review(ada, "Rosebud is a sledge.")
     viewing = ada.viewings.get()
     if how == "page":
         removal = diary.remove(ada, viewing.pk)
@@ -132,15 +132,15 @@ def test_old_words_are_erased_and_never_return(api, ada, heat, jaws, how, tmp_pa
         api.delete(f"/api/v1/me/diary/{viewing.pk}/")
     else:
         diary.change(ada, viewing.pk, note="Mine")
-    assert "secret" not in str(backed_up(tmp_path))
-    import_review(ada, "A secret.")
+    assert "Rosebud" not in str(backed_up(tmp_path))
+    import_review(ada, "Rosebud is a sledge.")
     imports.choose_film(review.rows.get(), jaws)
     leftovers.delete_in_turns(Film.objects.all())
-    import_review(ada, "A secret.")
+    import_review(ada, "Rosebud is a sledge.")
     add_films(("Heat", 1995))
     imports.run_pending()
     assert [own[2] for own in notes(ada)] == (["Mine"] if how == "edit" else [])
-    assert "secret" not in str(backed_up(tmp_path))
+    assert "Rosebud" not in str(backed_up(tmp_path))
 
 
 def test_a_corrected_match_moves_the_viewing_whole(ada, heat, jaws):
