@@ -9,7 +9,7 @@ from recommender.models import CatalogueChange
 from recommender.services.base import changes
 
 # A request reads changed films until they come to this many. The rest wait for the next snapshot.
-MOST_FILMS_READ = 500
+MOST_FILMS_READ = 200
 # A change to so few films is a person's, who expects to see it at once, so it never waits.
 FEW_FILMS = 50
 

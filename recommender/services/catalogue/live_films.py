@@ -24,7 +24,7 @@ from recommender.services.catalogue.film_arrays import FilmArrays, read_set_cata
 log = logging.getLogger(__name__)
 
 # Only where the worker has stopped do small changes add up to this. A request then writes the snapshot.
-LARGEST_OVERLAY = 4 * MOST_FILMS_READ
+LARGEST_OVERLAY = 10 * MOST_FILMS_READ
 
 
 class Base(NamedTuple):
