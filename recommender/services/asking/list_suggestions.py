@@ -11,6 +11,7 @@ from recommender.formats.asking.requests import read_request
 from recommender.models import FilmList, User
 from recommender.services.asking.answers import picks_for
 from recommender.services.asking.understanding import Library, Understanding
+from recommender.services.film_lists.entries import all_film_ids_on
 from recommender.services.recommending import cards, lists
 from recommender.services.recommending.cards import Recommendation
 from recommender.services.recommending.live_model import LiveModel
@@ -24,7 +25,7 @@ _ABOUT_THE_LIST = re.compile(r"(?i)\b(?:top \d+|(?:watch|short)?lists?|ranked)\b
 
 def suggestions(user: User, film_list: FilmList, n: int = USUAL_LENGTH) -> list[Recommendation]:
     """None is on the list. There are none if it has no films and its name asks for nothing."""
-    film_ids = tuple(film_list.entries.order_by("position", "pk").values_list("film", flat=True))
+    film_ids = tuple(all_film_ids_on(film_list))
 
     def work_out(served: LiveModel) -> list[Recommendation]:
         asked = _wish_of(film_list.name, film_ids, Library.current(user.age_limit))

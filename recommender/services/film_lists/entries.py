@@ -36,9 +36,15 @@ def entries_of(user: User, film_list: FilmList) -> QuerySet[ListEntry]:
     return shown_on(user, [film_list])
 
 
+def all_film_ids_on(film_list: FilmList) -> list[int]:
+    """In order, whoever may see them."""
+    film_ids = film_list.entries.order_by("position", "pk").values_list("film", flat=True)
+    return reading.once(("films on a list", film_list.pk), lambda: list(film_ids))
+
+
 def film_ids_of(user: User, film_list: FilmList) -> list[int]:
     """In order. The catalogue's arrays tell sooner than the database that a member may see them all."""
-    film_ids = list(film_list.entries.order_by("position", "pk").values_list("film", flat=True))
+    film_ids = all_film_ids_on(film_list)
     catalogue = live_films.at(changes.stamps_for(user).catalogue).catalogue
     listed_count = np.count_nonzero(catalogue.among(film_ids) & catalogue.listed)
     if user.age_limit is None and listed_count == len(film_ids):
