@@ -288,7 +288,7 @@ class NameIndex:
             if not word_fits:
                 continue
             worst = np.minimum.reduce(word_fits)
-            rows = np.flatnonzero(worst)
+            rows = np.flatnonzero(worst > 0)
             worst = worst[rows]
             if len(word_fits) > 1 and Kind.PERSON in kinds:
                 films = self._across_names(word_fits)
@@ -314,7 +314,7 @@ class NameIndex:
         word_fits, may_fit = [], np.ones(len(self.ids), bool)
         for word in sorted(set(words), key=lambda word: (-len(word), word)):
             word_fits.append(self._fits_of(word, query))
-            may_fit &= self._owns(np.flatnonzero(word_fits[-1]))
+            may_fit &= self._owns(np.flatnonzero(word_fits[-1] > 0))  # Booleans are far quicker to scan.
             if not may_fit.any():
                 return []
         return word_fits

@@ -34,7 +34,7 @@ def shared_with(recommender: Recommender, texts: Texts, named: np.ndarray) -> di
     traits, film_ids = recommender.traits, recommender.catalogue.ids[named].tolist()
     match = recommender.match(Profile.of(dict.fromkeys(film_ids, 5)))
     linked = match.person.learned.per_film(match.knowledge.signal(CoRatings).raw(match.person)[0].clip(0))
-    reached = np.flatnonzero(linked)
+    reached = np.flatnonzero(linked > 0)
     linked[reached] /= (recommender.rating_counts[reached] + np.float32(FAME_DAMPING)) ** FAME_POWER
     themes, genres, shortlists, is_kin = texts.shared(named)
     genres = genres if genres.any() else _overlap(traits, named, "genres")
