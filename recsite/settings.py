@@ -65,11 +65,9 @@ REDIS_TIMEOUT = 0.25
 if EMBEDDED:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "recsite.sqlite",
             "NAME": environment.private_file(DATA_DIR / "recsite.sqlite3"),
             "OPTIONS": {
-                # A transaction that began as a reader cannot wait for the write lock; it fails at once.
-                "transaction_mode": "IMMEDIATE",
                 "timeout": 30,
                 # With secure_delete, an erased note does not linger in the file's free pages.
                 "init_command": "PRAGMA journal_mode=WAL; PRAGMA journal_size_limit=67108864; "
