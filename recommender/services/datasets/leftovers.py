@@ -12,6 +12,7 @@ from recommender.models import (
     Film,
     FilmClaim,
     FormerId,
+    Offer,
     PooledRating,
     Rating,
     TwinQuestion,
@@ -24,7 +25,7 @@ from recommender.services.catalogue import claims, films
 from recommender.services.errors import Refusal
 from recommender.services.histories import row_viewings
 
-_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, PooledRating, TwinQuestion)
+_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, Offer, PooledRating, TwinQuestion)
 FILMS_A_TURN = 100
 
 

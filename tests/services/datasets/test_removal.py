@@ -45,6 +45,13 @@ def test_deleting_a_set_keeps_films_that_are_in_use(load, member, monkeypatch):
     assert Change.objects.get().urgent
 
 
+def test_a_film_that_was_only_offered_goes_with_its_set(load, member):
+    dataset = load().dataset
+    member.offers.create(film=Film.objects.get(title="Heat"))
+    datasets.delete_dataset(dataset)
+    assert not Film.objects.exists()
+
+
 def test_a_film_rated_just_as_it_is_hidden_comes_back(load, member, monkeypatch):
     dataset = load().dataset
 
