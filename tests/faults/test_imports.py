@@ -32,12 +32,12 @@ def test_the_worker_is_killed_in_mid_import(deployment, tmp_path):
     deployment.check_it_catches_up()
 
 
-def test_twenty_members_write_to_sqlite_during_an_import_and_a_rebuild(site, real_data):
-    site.demo()
+def test_twenty_members_write_to_sqlite_during_an_import_and_a_rebuild(site, real_data, latest_small):
+    site.demo("--data", real_data / "ml-100k")  # Not the sample, whose films an import deletes meanwhile.
     members = site.members(*(f"member{n}" for n in range(20)))
     first = members[0].recommendations()["model_version"]
     with Traffic(members) as traffic:
-        site.run("import_movielens", real_data / "ml-100k")
+        site.run("import_movielens", latest_small)
         site.wait_until(lambda: members[0].recommendations()["model_version"] > first, "a new build")
     assert traffic.statuses == {200}
     assert "locked" not in site.logs
