@@ -12,7 +12,7 @@ from django.db.models import F
 from recommender.engine.overlay import facts_by_id
 from recommender.formats.asking.terms import theme_term
 from recommender.formats.details import Details
-from recommender.formats.searching import as_hashes
+from recommender.formats.postings import as_hashes
 from recommender.models import CatalogueChange, Dataset, Film, FilmVector, Snapshot
 from recommender.services import clients, datasets
 from recommender.services.base import array_files, changes
@@ -73,7 +73,7 @@ def test_a_process_maps_the_snapshot_and_reads_no_film(films, films_read):
 
 
 def test_the_search_index_means_the_same_to_another_process():
-    code = "from recommender.formats.searching import as_hashes; print(as_hashes(['heat'])[0])"
+    code = "from recommender.formats.postings import as_hashes; print(as_hashes(['heat'])[0])"
     other = subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": "1"})
     assert int(other) == as_hashes(["heat"])[0]
 
