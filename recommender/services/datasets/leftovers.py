@@ -25,7 +25,7 @@ from recommender.services.catalogue import claims, films
 from recommender.services.errors import Refusal
 from recommender.services.histories import row_viewings
 
-_ONLY_ABOUT_FILMS = (Arrival, FilmClaim, FormerId, Offer, PooledRating, TwinQuestion)
+_GO_WITH_A_FILM = (Arrival, FilmClaim, FormerId, Offer, PooledRating, TwinQuestion)
 FILMS_A_TURN = 100
 
 
@@ -64,7 +64,7 @@ def _clear_leftovers() -> None:
 def unreferenced(films: QuerySet[Film], *, ignoring: Collection[type[Model]] = ()) -> QuerySet[Film]:
     """The films that no row of any other table points to, and that no source of details has brought."""
     for relation in Film._meta.get_fields(include_hidden=True):
-        if isinstance(relation, ManyToOneRel) and relation.field.model not in (*ignoring, *_ONLY_ABOUT_FILMS):
+        if isinstance(relation, ManyToOneRel) and relation.field.model not in (*ignoring, *_GO_WITH_A_FILM):
             pointing = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
             films = films.filter(~Exists(pointing))
     return films.exclude(claims.IN_A_CATALOGUE)
